@@ -230,7 +230,11 @@ def _declare_entry_point(module: Module, name: str, inputs: list[Instruction]) -
     entry_points = module.declared(Op.ENTRY_POINT)
     if len(entry_points) != 1:
         raise ZelitError(f"it has {len(entry_points)} entry points, not one")
+    (entry_point,) = entry_points
+    functions = [each.result for each in module.code if each.opcode == Op.FUNCTION]
+    if entry_point.operands[1] not in functions:
+        raise ZelitError("it is cut short: its entry point has no function")
     text = name.encode()
     text += bytes(4 - len(text) % 4)  # at least one NUL, then up to a whole word
     words = struct.unpack(f"<{len(text) // 4}I", text)
-    entry_points[0].operands[2:] = [*words, *(variable.result for variable in inputs)]
+    entry_point.operands[2:] = [*words, *(variable.result for variable in inputs)]
