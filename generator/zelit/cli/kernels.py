@@ -1,0 +1,27 @@
+"""`zelit kernels`."""
+
+import click
+
+from zelit.cases.kernels import compile_kernels, differences, update
+from zelit.resources import SUITES, TEMPLATES
+from zelit.stacks.environment import numba_dpex_environment
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Write nothing; list what differs and exit with 1.")
+def kernels(check: bool) -> None:
+    """Compile the kernels to SPIR-V with numba-dpex.
+
+    The first use installs numba-dpex, in an environment of its own.
+    """
+    environment = numba_dpex_environment()
+    compiled = compile_kernels(TEMPLATES / "kernels", environment.python, environment.variables)
+    folder = SUITES / "kernels"
+    found = differences(compiled, folder) if check else update(compiled, folder)
+    for name, state in found.items():
+        done = "removed" if state == "stale" else "wrote"
+        click.echo(f"{state if check else done}: {folder / name}")
+    if check and found:
+        click.echo("The SPIR-V is out of date: run `zelit kernels`.")
+        raise SystemExit(1)
+    click.echo(f"{len(compiled)} kernel files are current.")
