@@ -1,0 +1,33 @@
+"""`zelit exec`."""
+
+import os
+import signal
+
+import click
+
+from zelit import progress
+from zelit.cli.options import selecting
+from zelit.errors import ZelitError
+from zelit.stacks.environment import provision
+from zelit.stacks.selection import Selection
+
+
+@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.argument("arguments", metavar="-- COMMAND...", nargs=-1, required=True)
+@selecting
+def command(arguments: tuple[str, ...], options: dict[str, str]) -> None:
+    """Run COMMAND on the selected stack and device. `python` is the stack's.
+
+    The exit status is the command's.
+
+    Example: zelit exec --adapter v2 -- python -m dpctl --full-list
+    """
+    environment = provision(Selection.from_options(options))
+    if environment.device.simulated:
+        progress.say("SIMULATED: the reference device runs this on the CPU")
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        os.execvpe(arguments[0], arguments, environment.variables)
+    except OSError as error:
+        raise ZelitError(f"can't run {arguments[0]}: {error.strerror}") from error

@@ -1,0 +1,54 @@
+"""The `zelit` command. A subcommand's module is imported only when it is asked for."""
+
+import importlib
+import sys
+
+import click
+
+from zelit import progress
+from zelit.errors import ZelitError
+
+# Each is the attribute `command` of the module of its name, and is listed in this order.
+_COMMANDS = {
+    "run": "Run cases with lit, and keep a run record.",
+    "generate": "Render the suites from the templates.",
+    "accept": "Put a run's failures into the baseline.",
+    "exec": "Run any command on the selected stack and device.",
+    "stacks": "List, install, add and remove stacks.",
+    "kernels": "Compile the numba-dpex kernels to SPIR-V again.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"zelit.cli.{cmd_name}")
+        command: click.Command = getattr(module, "command", None) or getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="zelit")
+def _zelit() -> None:
+    """Conformance tests for SYCL / Level Zero interop.
+
+    Exit status: 0 all well, 1 a finding, 2 wrong usage or a broken set-up.
+
+    Example: zelit run suites/accounting -o my-run
+    """
+
+
+def main() -> None:
+    try:
+        _zelit(prog_name="zelit")
+    except ZelitError as error:
+        progress.say(f"error: {error}")
+        sys.exit(2)

@@ -1,0 +1,79 @@
+"""Reading the files that people edit, and writing files whole or not at all."""
+
+import codecs
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zelit.errors import ZelitError, unknown
+
+MAX_BYTES = 4 << 20
+
+
+def read_text(path: Path) -> str:
+    """The text of a file, whatever its editor did about byte order marks and line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ZelitError(f"{path}: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise ZelitError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ZelitError(f"{path}:{line}: not UTF-8; save the file as UTF-8") from error
+    if "\0" in text:
+        raise ZelitError(f"{path}: holds NUL bytes; save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path, *, version: int) -> dict[str, Any]:
+    """A TOML file of one of our formats, less its `format` key, which must be `version`."""
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ZelitError(f"{path}: {error}") from error
+    found = table.pop("format", None)
+    if found is None:
+        raise ZelitError(f"{path}: the file must start with `format = {version}`")
+    if found != version:
+        raise ZelitError(f"{path}: format {found!r}, but this zelit reads format {version}")
+    return table
+
+
+def check_keys(
+    table: object,
+    where: str,
+    required: Mapping[str, type],
+    optional: Mapping[str, type] | None = None,
+) -> None:
+    """Refuse a table with a missing, mistyped or unknown key. `where` leads the message."""
+    if not isinstance(table, dict):
+        raise ZelitError(f"{where}: expected a table, found {table!r}")
+    types = {**required, **(optional or {})}
+    for key, value in table.items():
+        if key not in types:
+            raise ZelitError(f"{where}: {unknown('key', key, types)}")
+        if not isinstance(value, types[key]):
+            raise ZelitError(f"{where}: `{key}` must be a {types[key].__name__}, not {value!r}")
+    for key in required:
+        if key not in table:
+            raise ZelitError(f"{where}: `{key}` is missing")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise ZelitError(f"can't write {path}: {error.strerror}") from error

@@ -1,0 +1,3 @@
+"""Calibration, and what it measured. Private."""
+
+__all__: list[str] = []

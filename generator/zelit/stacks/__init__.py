@@ -1,0 +1,3 @@
+"""The catalogue, provisioning and native builds. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,119 @@
+"""The user's cache: entries keyed by content, made under a lock, renamed into place when whole.
+
+tools/run imports this module before anything is installed, so it needs the standard library alone.
+"""
+
+import errno
+import fcntl
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from zelit import progress
+from zelit.errors import ZelitError
+
+
+def root() -> Path:
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = Path(os.environ.get("ZELIT_CACHE") or base / "zelit").expanduser().absolute()
+    if set(str(folder)) & set(":,;"):
+        raise ZelitError(
+            f"the cache {folder} can't stand in a library search path, for its name holds "
+            "one of : , ; Set ZELIT_CACHE to another folder."
+        )
+    return folder
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return hasher.hexdigest()[:12]
+
+
+def ensure(
+    name: str, key: Iterable[str | bytes], make: Callable[[Path], None], doing: str | None
+) -> Path:
+    """The entry `name` for `key`. If it is not there yet, `make` fills an empty folder with it.
+
+    The folder is renamed afterwards, so what `make` writes must not depend on its path.
+    `doing` is the progress message, or None for an entry that takes no time to make.
+    """
+    entry = root() / f"{name}-{digest(key)}"
+    if entry.is_dir():
+        return entry
+    try:
+        with _locked(entry):
+            if not entry.is_dir():
+                _make(entry, make, doing)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise disk_full() from error
+        raise ZelitError(
+            f"can't write to the cache {root()}: {error}. Set ZELIT_CACHE to another folder."
+        ) from error
+    return entry
+
+
+def entries(name: str) -> list[Path]:
+    """Every whole entry of that name, whatever its key."""
+    return sorted(root().glob(f"{name}-{'?' * len(digest([]))}"))
+
+
+def remove(entry: Path) -> None:
+    with _locked(entry):
+        # Out of sight first: a removal that is killed must not leave half an entry.
+        shutil.rmtree(entry.rename(_new_partial(entry)))
+
+
+def size(entry: Path) -> int:
+    return sum(
+        (Path(folder) / name).lstat().st_size
+        for folder, _, names in os.walk(entry)
+        for name in names
+    )
+
+
+def disk_full() -> ZelitError:
+    return ZelitError(
+        f"the disk that holds the cache {root()} is full. Free some space (a first run takes "
+        "about 3 GB), or set ZELIT_CACHE to a folder on another disk."
+    )
+
+
+def _make(entry: Path, make: Callable[[Path], None], doing: str | None) -> None:
+    for partial in entry.parent.glob(f".{entry.name}.partial-*"):
+        progress.say(f"an earlier set-up of {entry.name} was interrupted; starting it again")
+        shutil.rmtree(partial, ignore_errors=True)
+    # A new name each time, because the children of a killed set-up may still be writing.
+    partial = _new_partial(entry)
+    try:
+        if doing:
+            with progress.step(doing):
+                make(partial)
+        else:
+            make(partial)
+        partial.chmod(entry.parent.stat().st_mode)
+        partial.rename(entry)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _new_partial(entry: Path) -> Path:
+    return Path(tempfile.mkdtemp(prefix=f".{entry.name}.partial-", dir=entry.parent))
+
+
+@contextmanager
+def _locked(entry: Path) -> Iterator[None]:
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with entry.with_name(f".{entry.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress.say(f"waiting for another zelit to set up {entry.name} ...")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,104 @@
+"""A selection made real: everything installed and built, and the variables that select it."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from zelit.errors import ZelitError
+from zelit.harness.faults import FAULTS
+from zelit.resources import PACKAGE
+from zelit.stacks import bridge, cache, device, loader, native, stack
+from zelit.stacks.device import Device
+from zelit.stacks.selection import Selection
+from zelit.stacks.stack import Stack
+
+_ADAPTER_VARIABLE = "SYCL_UR_USE_LEVEL_ZERO_V2"
+
+# SYCL_PI_TRACE makes current runtimes exit. The others would redirect the stack's interpreter.
+_DROPPED = ("SYCL_PI_TRACE", "PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "ZELIT_FAULT")
+
+
+@dataclass(frozen=True)
+class Environment:
+    selection: Selection
+    stack: Stack
+    loader: Path | None
+    device: Device
+    bridge: Path | None
+
+    @property
+    def python(self) -> Path:
+        return self.stack.python
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The whole environment of a process: the caller's, with ours on top."""
+        variables = {name: value for name, value in os.environ.items() if name not in _DROPPED}
+        libraries = [*self.device.leading, *self.stack.libraries, *self.device.trailing]
+        if self.loader:
+            libraries.insert(0, self.loader)
+        _prepend(variables, "LD_LIBRARY_PATH", libraries)
+        _prepend(variables, "PATH", [self.python.parent])
+        variables["PYTHONPATH"] = str(_import_folder())
+        variables["PYTHONUNBUFFERED"] = "1"  # keeps stdout and stderr in order, C's too
+        if self.device.is_reference or "ONEAPI_DEVICE_SELECTOR" not in variables:
+            variables["ONEAPI_DEVICE_SELECTOR"] = "level_zero:*"
+        if self.device.driver:
+            variables["ZE_ENABLE_ALT_DRIVERS"] = str(self.device.driver)
+        if self.bridge:
+            variables["ZELIT_BRIDGE"] = str(self.bridge)
+        if self.selection.adapter in ("v1", "v2"):
+            variables[_ADAPTER_VARIABLE] = str(int(self.selection.adapter == "v2"))
+        if self.selection.fault:
+            variables["ZELIT_FAULT"] = self.selection.fault
+        return variables | self.device.variables
+
+    def with_options(self, **options: str | None) -> "Environment":
+        """The same installation under another adapter or fault."""
+        return replace(self, selection=replace(self.selection, **options))  # type: ignore[arg-type]
+
+    def each_adapter(self) -> list["Environment"]:
+        """The adapter asked for. Else each that the stack has, or on hardware its default."""
+        if self.selection.adapter:
+            return [self]
+        adapters = self.stack.adapters if self.device.is_reference else ["default"]
+        return [self.with_options(adapter=adapter) for adapter in adapters]
+
+
+def provision(selection: Selection) -> Environment:
+    if not cache.entries(f"bridges/{selection.stack}"):
+        native.compiler()  # before the downloads, not after them
+    installed = stack.install(selection.stack)
+    if selection.adapter == "v2" and "v2" not in installed.adapters:
+        raise ZelitError(f"stack {installed.name} has no adapter v2, which came with 2025.2")
+    folder = loader.install(selection.loader)
+    chosen = device.prepare(selection.device, selection.driver_path)
+    if selection.fault and FAULTS[selection.fault].in_device and not chosen.simulated:
+        raise ZelitError(f"the fault {selection.fault} can be planted on the reference device only")
+    if not selection.driver:
+        selection = replace(selection, device=chosen.name)
+    return Environment(selection, installed, folder, chosen, bridge.build(installed))
+
+
+def numba_dpex_environment() -> Environment:
+    """Where numba-dpex compiles: it wants a device for that, and its own OpenCL one will do."""
+    installed = stack.install_with_numba_dpex()
+    variables = {
+        "OCL_ICD_FILENAMES": str(installed.libraries[0] / "libintelocl.so"),
+        "ONEAPI_DEVICE_SELECTOR": "opencl:cpu",
+    }
+    selection = Selection(stack=installed.name)
+    return Environment(selection, installed, None, Device("opencl", variables=variables), None)
+
+
+def _prepend(variables: dict[str, str], name: str, folders: list[Path]) -> None:
+    variables[name] = os.pathsep.join(filter(None, [*map(str, folders), variables.get(name)]))
+
+
+def _import_folder() -> Path:
+    """A folder that holds zelit alone: our site-packages would shadow the stack's."""
+
+    def make(folder: Path) -> None:
+        (folder / "zelit").symlink_to(PACKAGE)
+
+    return cache.ensure("imports/zelit", [str(PACKAGE)], make, None)

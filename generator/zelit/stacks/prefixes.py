@@ -1,0 +1,106 @@
+"""SYCL runtimes that users installed themselves. zelit reads them, and changes nothing there."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelit.errors import ZelitError
+from zelit.files import check_keys, read_toml, write_atomically
+from zelit.stacks import cache, catalogue
+
+_FORMAT = 1
+_ROOTS = (".", "compiler/latest", "install")  # a plain prefix, a oneAPI toolkit, a DPC++ build
+
+
+@dataclass(frozen=True)
+class Prefix:
+    root: Path
+    release: str
+
+    @property
+    def series(self) -> str:
+        return catalogue.series_name(self.release)
+
+    @property
+    def headers(self) -> Path:
+        return self.root / "include"
+
+    @property
+    def libraries(self) -> list[Path]:
+        # A oneAPI toolkit keeps what the adapters link against beside the compiler.
+        toolkit = self.root.parent.parent
+        beside = [toolkit / part / "latest/lib" for part in ("umf", "tcm")]
+        return [*_library_folders(self.root), *(folder for folder in beside if folder.is_dir())]
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in _record("*").parent.glob("*.toml"))
+
+
+def add(name: str, folder: Path, release: str | None) -> Prefix:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]*", name):
+        raise ZelitError(f"stack name {name!r}: use a letter, then letters, digits and . _ -")
+    if name in names():
+        raise ZelitError(f"there is a stack {name} already; `zelit stacks remove {name}` first")
+    root = _find_root(folder)
+    release = release or _find_release(root)
+    if not catalogue.is_number(release):
+        raise ZelitError(f"release {release!r} is not of the form 2025.3.2")
+    catalogue.series(release)
+    fields = {"format": _FORMAT, "prefix": str(root), "release": release}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    write_atomically(_record(name), "".join(lines))
+    return Prefix(root, release)
+
+
+def describe(name: str) -> Prefix:
+    """The prefix as it was added, whether or not it is still there."""
+    table = read_toml(_record(name), version=_FORMAT)
+    check_keys(table, str(_record(name)), {"prefix": str, "release": str})
+    return Prefix(Path(table["prefix"]), table["release"])
+
+
+def load(name: str) -> Prefix:
+    prefix = describe(name)
+    _find_root(prefix.root)
+    return prefix
+
+
+def forget(name: str) -> None:
+    _record(name).unlink()
+
+
+def _record(name: str) -> Path:
+    return cache.root() / "added" / f"{name}.toml"
+
+
+def _library_folders(root: Path) -> list[Path]:
+    return [root / name for name in ("lib", "lib64") if (root / name / "libsycl.so").exists()]
+
+
+def _find_root(folder: Path) -> Path:
+    for root in ((folder / part).resolve() for part in _ROOTS):
+        if not _library_folders(root):
+            continue
+        if not (root / "include/sycl/sycl.hpp").is_file():
+            raise ZelitError(
+                f"{root} has a SYCL runtime but no include/sycl/sycl.hpp, which the bridge needs. "
+                "In a conda environment, install dpcpp_impl_linux-64."
+            )
+        if set(str(root)) & set(":;"):
+            raise ZelitError(f"{root} can't stand in a library search path: it holds : or ;")
+        return root
+    raise ZelitError(f"{folder} holds no SYCL runtime: there is no lib/libsycl.so")
+
+
+def _find_release(root: Path) -> str:
+    """From a conda environment's or a wheel's records, or else a toolkit's folder name."""
+    records = [*root.glob("conda-meta/intel-sycl-rt-*"), *root.glob("lib/*/*/intel_sycl_rt-*")]
+    for path in [*records, root]:
+        if found := re.search(r"(20[0-9]{2}\.[0-9]+)(\.[0-9]+)?", path.name):
+            return found[1] + (found[2] or ".0")
+    raise ZelitError(
+        f"can't tell which release {root} is. Name the nearest with --release, such as "
+        f"--release {catalogue.RELEASES[-1]}: it chooses the dpctl and the baselines."
+    )

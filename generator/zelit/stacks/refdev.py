@@ -1,0 +1,45 @@
+"""Building the reference device, and installing the OpenCL CPU runtime under it."""
+
+import sys
+from pathlib import Path
+
+from zelit.resources import TOOLS
+from zelit.stacks import cache, catalogue, native, wheels
+
+PRESETS = ("discrete", "integrated")
+
+
+def build() -> Path:
+    from zelit.ze import header
+
+    return native.build(
+        "reference/device",
+        "libzelit_refdev.so",
+        "the reference device",
+        {**native.sources(TOOLS / "refdev"), **header.render()},
+        link_flags=["-ldl"],
+    )
+
+
+def install_opencl() -> Path:
+    """The folder with libintelocl.so and the libraries that it needs."""
+    packages = [f"{name}=={catalogue.OPENCL}" for name in ("intel-opencl-rt", "intel-cmplr-lib-rt")]
+    what = "the OpenCL CPU runtime"
+
+    def make(folder: Path) -> None:
+        wheels.make_venv(folder, Path(sys.executable).resolve())
+        wheels.install(folder, packages, what)
+
+    return cache.ensure("reference/opencl", packages, make, f"installing {what}") / "lib"
+
+
+def variables(opencl: Path) -> dict[str, str]:
+    return {
+        "ZELIT_REFDEV_OPENCL": str(opencl / "libintelocl.so"),
+        "ZELIT_REFDEV_JIT_CACHE": str(cache.root() / "reference/jit"),
+    }
+
+
+def is_build(library: Path) -> bool:
+    """Whether a driver that the user named is a build of the reference device."""
+    return b"ZELIT_REFDEV_OPENCL" in library.read_bytes()

@@ -1,0 +1,110 @@
+"""A stack: one SYCL runtime with its dpctl, in an environment of its own."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from zelit.errors import unknown
+from zelit.stacks import cache, catalogue, conda, prefixes, wheels
+
+# Released together. Left alone, a resolver would mix their releases.
+_INTEL_PACKAGES = ("intel-sycl-rt", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur")
+_FIRST_WITH_V2 = Version("2025.2")
+
+
+@dataclass(frozen=True)
+class Stack:
+    name: str
+    release: str
+    python: Path
+    libraries: tuple[Path, ...]  # libsycl's folder comes first
+    headers: Path
+
+    @property
+    def adapters(self) -> list[str]:
+        shipped = any(self.libraries[0].glob("libur_adapter_level_zero_v2.so*"))
+        return ["v1", "v2"] if shipped and Version(self.release) >= _FIRST_WITH_V2 else ["v1"]
+
+
+def check_name(name: str) -> None:
+    if catalogue.is_number(name):
+        catalogue.series(name)
+    elif name not in prefixes.names():
+        raise unknown("stack", name, [*catalogue.RELEASES, *prefixes.names()])
+
+
+def install(name: str) -> Stack:
+    """The stack of that name or release number, installed if it is not yet."""
+    check_name(name)
+    return _release(name) if catalogue.is_number(name) else _added(name)
+
+
+def install_with_numba_dpex() -> Stack:
+    """The one release that numba-dpex works on, in an environment that holds both."""
+    return _release(catalogue.NUMBA_DPEX_RELEASE, catalogue.NUMBA_DPEX_PACKAGES)
+
+
+def entries(name: str) -> list[Path]:
+    """All that the cache holds for this stack alone."""
+    return [entry for kind in ("stacks", "bridges") for entry in cache.entries(f"{kind}/{name}")]
+
+
+def _release(release: str, extras: Sequence[str] = ()) -> Stack:
+    series = catalogue.series(release)
+    python = _interpreter(series)
+    packages = [*(f"{name}=={release}" for name in _INTEL_PACKAGES), *series.requirements, *extras]
+    what = f"SYCL runtime {release} with {'numba-dpex' if extras else 'dpctl'}"
+
+    def make(folder: Path) -> None:
+        wheels.make_venv(folder, python)
+        if series.headers:
+            # This dpctl asks for the whole compiler runtime, of any release.
+            wheels.install(folder, [*packages, f"dpcpp-cpp-rt=={release}"], what)
+            _install_headers(folder, series.headers)
+        else:
+            wheels.install(folder, packages, what)
+
+    folder = cache.ensure(f"stacks/{release}", [str(python), *packages], make, f"installing {what}")
+    return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")
+
+
+def _added(name: str) -> Stack:
+    prefix = prefixes.load(name)
+    series = catalogue.series(prefix.release)
+    python = _interpreter(series)
+    # dpctl is built with icx and needs its support libraries, which a DPC++ build lacks.
+    packages = [*series.requirements, f"intel-cmplr-lib-rt~={prefix.series}.0"]
+
+    def make(folder: Path) -> None:
+        wheels.make_venv(folder, python)
+        wheels.install(folder, ["--no-deps", *packages], f"dpctl for {name}")
+
+    key = [str(python), *packages]
+    folder = cache.ensure(f"stacks/{name}", key, make, f"installing dpctl for {name}")
+    libraries = (*prefix.libraries, folder / "lib")
+    return Stack(name, prefix.release, folder / "bin/python", libraries, prefix.headers)
+
+
+def _interpreter(series: catalogue.Series) -> Path:
+    """The Python that we run on, unless the series' dpctl has no wheels for it."""
+    ours = Version(f"{sys.version_info.major}.{sys.version_info.minor}")
+    if series.python is None or ours <= Version(series.python):
+        return Path(sys.executable).resolve()
+    what = f"Python {series.python}"
+
+    def make(folder: Path) -> None:
+        conda.install(folder, [f"python={series.python}"], what)
+
+    return cache.ensure(f"pythons/{series.python}", [], make, f"installing {what}") / "bin/python"
+
+
+def _install_headers(folder: Path, spec: str) -> None:
+    compiler = folder / "compiler"
+    compiler.mkdir()
+    conda.install(compiler, [spec], "the SYCL headers", only=spec.partition("=")[0])
+    shutil.copytree(compiler / "include", folder / "include", dirs_exist_ok=True)
+    shutil.rmtree(compiler)

@@ -1,0 +1,4 @@
+// The bridge's one translation unit: parsing the SYCL headers is most of its build time.
+#include "buffers.hpp"
+#include "handles.hpp"
+#include "launch.hpp"
