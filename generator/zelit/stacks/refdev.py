@@ -16,9 +16,16 @@ def build() -> Path:
         "reference/device",
         "libzelit_refdev.so",
         "the reference device",
-        {**native.sources(TOOLS / "refdev"), **header.render()},
+        _as_one_unit(native.sources(TOOLS / "refdev")) | header.render(),
         link_flags=["-ldl"],
     )
+
+
+def _as_one_unit(sources: dict[str, str]) -> dict[str, str]:
+    """The sources, renamed so that one unit includes the rest: most of a unit's time is headers."""
+    files = {name.replace(".cpp", ".cpp.inc"): text for name, text in sources.items()}
+    unit = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp.inc"))
+    return files | {"all.cpp": unit}
 
 
 def install_opencl() -> Path:

@@ -1,0 +1,140 @@
+#include "allocation.hpp"
+
+#include "device.hpp"
+#include "lock.hpp"
+
+#include <algorithm>
+
+namespace refdev {
+namespace {
+
+struct Heap {
+  std::vector<Allocation*> byAddress;
+  uint64_t lastId = 0;
+
+  std::vector<Allocation*>::iterator firstAfter(const void* pointer) {
+    return std::upper_bound(byAddress.begin(), byAddress.end(), pointer,
+                            [](const void* p, const Allocation* a) { return p < a->base(); });
+  }
+};
+
+size_t offsetIn(const Allocation& allocation, const void* pointer) {
+  return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(allocation.base());
+}
+
+} // namespace
+
+Allocation* Allocation::create(const Origin& origin, size_t size, size_t alignment) {
+  Heap& heap = immortal<Heap>();
+  alignment = std::max(alignment, pages::kSize);
+  size_t capacity = pages::kSize;
+  while (capacity < size)
+    capacity *= 2;
+
+  Allocation* allocation = reusable(origin, capacity, alignment);
+  if (allocation) {
+    pages::setAccessible(allocation->base_, allocation->extent(), false);
+  } else if (char* base = pages::reserve(capacity + pages::kSize, alignment)) {
+    allocation = new Allocation(base, capacity);
+    heap.byAddress.insert(heap.firstAfter(base), allocation);
+  } else {
+    return nullptr;
+  }
+  allocation->origin_ = origin;
+  allocation->size_ = size;
+  allocation->id_ = ++heap.lastId;
+  allocation->state_ = State::live;
+  allocation->residentOn_ = 0;
+  allocation->poison(pages::Poison::fresh);
+  return allocation;
+}
+
+Allocation* Allocation::reusable(const Origin& origin, size_t capacity, size_t alignment) {
+  for (Allocation* old : all())
+    if (old->freed() && !old->inUse() && old->opens_ == 0 && old->capacity_ == capacity &&
+        old->origin_.type == origin.type && old->origin_.device == origin.device &&
+        reinterpret_cast<uintptr_t>(old->base_) % alignment == 0)
+      return old;
+  return nullptr;
+}
+
+Allocation* Allocation::around(const void* pointer) {
+  Heap& heap = immortal<Heap>();
+  const auto after = heap.firstAfter(pointer);
+  if (after == heap.byAddress.begin())
+    return nullptr;
+  Allocation* allocation = *(after - 1);
+  return offsetIn(*allocation, pointer) < allocation->capacity_ + pages::kSize ? allocation
+                                                                               : nullptr;
+}
+
+Allocation* Allocation::findLive(const void* pointer) {
+  Allocation* found = around(pointer);
+  return found && found->live() && offsetIn(*found, pointer) < found->size_ ? found : nullptr;
+}
+
+Allocation& Allocation::requireLive(const void* pointer) {
+  if (Allocation* allocation = findLive(pointer))
+    return *allocation;
+  const Allocation* near = around(pointer);
+  refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+         hex(pointer) + (near && !near->live() ? " is already freed" : " is in no allocation"));
+}
+
+const std::vector<Allocation*>& Allocation::all() {
+  return immortal<Heap>().byAddress;
+}
+
+bool Allocation::covers(const void* pointer, size_t size) const {
+  const size_t offset = offsetIn(*this, pointer);
+  return offset <= extent() && size <= extent() - offset;
+}
+
+void Allocation::free() {
+  state_ = State::freed;
+  poison(pages::Poison::freed);
+}
+
+void Allocation::freeWhenUnused() {
+  state_ = State::freeDeferred;
+  if (!inUse())
+    free();
+}
+
+void Allocation::removeUser() {
+  --users_;
+  // Freeing again wipes what the command wrote, so that a later one can't read it back.
+  if (freed() || (state_ == State::freeDeferred && !inUse()))
+    free();
+}
+
+void Allocation::open() {
+  if (opens_++ == 0 && hidden())
+    pages::setAccessible(base_, extent(), true);
+}
+
+void Allocation::close() {
+  if (--opens_ == 0 && hidden())
+    pages::setAccessible(base_, extent(), false);
+}
+
+bool Allocation::reachableFrom(const Device& device) const {
+  return !hidden() || origin_.device == &device || (residentOn_ >> device.index & 1);
+}
+
+void Allocation::setResident(const Device& device, bool resident) {
+  const uint32_t bit = 1u << device.index;
+  residentOn_ = resident ? residentOn_ | bit : residentOn_ & ~bit;
+}
+
+bool Allocation::hidden() const {
+  return origin_.type == ZE_MEMORY_TYPE_DEVICE && !origin_.device->preset.integrated;
+}
+
+void Allocation::poison(pages::Poison value) {
+  pages::poison(base_, extent(), value);
+  if (opens_ == 0 && hidden())
+    pages::setAccessible(base_, extent(), false);
+}
+
+} // namespace refdev

@@ -1,0 +1,80 @@
+// The memory behind zeMemAlloc*. A freed allocation stays mapped, poisoned, until a later one of
+// its kind and size takes over its address.
+#pragma once
+
+#include "pages.hpp"
+#include "ze_abi.hpp"
+
+#include <vector>
+
+namespace refdev {
+
+struct Context;
+struct Device;
+
+class Allocation {
+public:
+  struct Origin {
+    ze_memory_type_t type;
+    const Context* context;
+    const Device* device; // null for host memory, and for shared memory with no device
+  };
+
+  // Null if there is no address space left.
+  static Allocation* create(const Origin& origin, size_t size, size_t alignment);
+
+  // The allocation, live or freed, in whose address space the pointer lies; or null.
+  static Allocation* around(const void* pointer);
+  // The live allocation that holds the byte at the pointer; or null, or a refusal.
+  static Allocation* findLive(const void* pointer);
+  static Allocation& requireLive(const void* pointer);
+  static const std::vector<Allocation*>& all();
+
+  const Origin& origin() const { return origin_; }
+  char* base() const { return base_; }
+  size_t size() const { return size_; } // as it was asked for
+  uint64_t id() const { return id_; }
+  bool live() const { return state_ == State::live; }
+  bool freed() const { return state_ == State::freed; }
+
+  // Whether the bytes lie in the allocation's pages; the page after those is never accessible.
+  bool covers(const void* pointer, size_t size) const;
+
+  void free();
+  void freeWhenUnused();
+
+  // Submitted commands that name the allocation. Its address isn't reused until they have run.
+  void addUser() { ++users_; }
+  void removeUser();
+  bool inUse() const { return users_ > 0; }
+
+  // A discrete device's memory is accessible only while some command has it open.
+  void open();
+  void close();
+
+  // Whether the device's kernels can follow a pointer into the allocation.
+  bool reachableFrom(const Device& device) const;
+  void setResident(const Device& device, bool resident);
+
+private:
+  enum class State { live, freeDeferred, freed };
+
+  Allocation(char* base, size_t capacity) : base_(base), capacity_(capacity) {}
+
+  static Allocation* reusable(const Origin& origin, size_t capacity, size_t alignment);
+  size_t extent() const { return (size_ + pages::kSize - 1) / pages::kSize * pages::kSize; }
+  bool hidden() const;
+  void poison(pages::Poison value);
+
+  char* const base_;
+  const size_t capacity_; // of the address space: a power of two, so that it fits later requests
+  Origin origin_ = {};
+  size_t size_ = 0;
+  uint64_t id_ = 0;
+  State state_ = State::freed;
+  unsigned users_ = 0;
+  unsigned opens_ = 0;
+  uint32_t residentOn_ = 0; // a bit for each device
+};
+
+} // namespace refdev

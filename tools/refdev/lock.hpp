@@ -1,0 +1,39 @@
+// One lock guards all of the driver's state. Every entry point and every worker holds it, except
+// while it waits, compiles or does a command's work.
+#pragma once
+
+#include "ze_abi.hpp"
+
+#include <functional>
+
+namespace refdev {
+
+struct Locked {
+  Locked();
+  ~Locked();
+  Locked(const Locked&) = delete;
+};
+
+// Lets go of the lock for a scope.
+struct Unlocked {
+  Unlocked();
+  ~Unlocked();
+  Unlocked(const Unlocked&) = delete;
+};
+
+constexpr uint64_t kForever = UINT64_MAX;
+
+// Lets go of the lock until `done` holds. Returns false if the timeout passed first.
+bool waitUntil(const std::function<bool()>& done, uint64_t timeoutNs = kForever);
+
+// Makes every waiter test its condition again.
+void wakeWaiters();
+
+// The one T, made on first use. It is never destroyed, because runtimes call the driver from their
+// own exit handlers, and workers outlive static destructors.
+template <class T> T& immortal() {
+  static T& instance = *new T;
+  return instance;
+}
+
+} // namespace refdev

@@ -1,0 +1,147 @@
+// The zeMem* calls.
+#include "allocation.hpp"
+#include "context.hpp"
+#include "device.hpp"
+#include "lock.hpp"
+#include "query.hpp"
+
+namespace refdev {
+namespace {
+
+constexpr size_t kDiscretePageSize = 64 << 10;
+
+uint64_t deviceMemoryInUse(const Device* device) {
+  uint64_t total = 0;
+  for (const Allocation* allocation : Allocation::all())
+    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE &&
+        allocation->origin().device == device)
+      total += allocation->size();
+  return total;
+}
+
+size_t pageSizeOn(const Device* device) {
+  return device && !device->preset.integrated ? kDiscretePageSize : pages::kSize;
+}
+
+ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const Device* device,
+                     size_t size, size_t alignment, void** out) {
+  const Allocation::Origin origin = {type, lookUp<Context>(context).get(), device};
+  required(out);
+  if (size == 0 || size > kMaxAllocationSize)
+    return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+  if ((alignment & (alignment - 1)) != 0 || alignment > kMaxAllocationSize)
+    return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+  if (type == ZE_MEMORY_TYPE_DEVICE && deviceMemoryInUse(device) + size > kDeviceMemorySize)
+    return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  const Allocation* allocation =
+      Allocation::create(origin, size, std::max(alignment, pageSizeOn(device)));
+  if (!allocation)
+    return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+  *out = allocation->base();
+  return ZE_RESULT_SUCCESS;
+}
+
+Allocation& allocationToFree(ze_context_handle_t handle, void* pointer) {
+  const auto context = lookUp<Context>(handle);
+  if (!pointer)
+    refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "the pointer is null");
+  Allocation& allocation = Allocation::requireLive(pointer);
+  if (allocation.base() != pointer)
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, hex(pointer) + " is not an allocation's start");
+  if (allocation.origin().context != context.get())
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, hex(pointer) + " belongs to another context");
+  return allocation;
+}
+
+} // namespace
+
+ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t* desc,
+                           size_t size, size_t alignment, void** out) {
+  required(desc);
+  return allocate(ZE_MEMORY_TYPE_HOST, context, nullptr, size, alignment, out);
+}
+
+ze_result_t zeMemAllocDevice(ze_context_handle_t context, const ze_device_mem_alloc_desc_t* desc,
+                             size_t size, size_t alignment, ze_device_handle_t device, void** out) {
+  required(desc);
+  return allocate(ZE_MEMORY_TYPE_DEVICE, context, lookUp<Device>(device).get(), size, alignment,
+                  out);
+}
+
+ze_result_t zeMemAllocShared(ze_context_handle_t context,
+                             const ze_device_mem_alloc_desc_t* deviceDesc,
+                             const ze_host_mem_alloc_desc_t* hostDesc, size_t size,
+                             size_t alignment, ze_device_handle_t device, void** out) {
+  required(deviceDesc);
+  required(hostDesc);
+  return allocate(ZE_MEMORY_TYPE_SHARED, context, device ? lookUp<Device>(device).get() : nullptr,
+                  size, alignment, out);
+}
+
+ze_result_t zeMemFree(ze_context_handle_t context, void* pointer) {
+  allocationToFree(context, pointer).free();
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeMemFreeExt(ze_context_handle_t context, const ze_memory_free_ext_desc_t* desc,
+                         void* pointer) {
+  Allocation& allocation = allocationToFree(context, pointer);
+  const uint64_t id = allocation.id();
+  switch (required(desc).freePolicy) {
+  case 0:
+    allocation.free();
+    return ZE_RESULT_SUCCESS;
+  case ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE:
+    allocation.freeWhenUnused();
+    return ZE_RESULT_SUCCESS;
+  case ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE:
+    allocation.freeWhenUnused();
+    // Another thread may take over the address before this one wakes.
+    waitUntil([&] { return allocation.freed() || allocation.id() != id; });
+    return ZE_RESULT_SUCCESS;
+  default:
+    refuse(ZE_RESULT_ERROR_INVALID_ENUMERATION, "the free policy is unknown");
+  }
+}
+
+ze_result_t zeMemGetAllocProperties(ze_context_handle_t handle, const void* pointer,
+                                    ze_memory_allocation_properties_t* out,
+                                    ze_device_handle_t* deviceOut) {
+  const auto context = lookUp<Context>(handle);
+  auto& properties = cleared(out);
+  const Allocation* allocation = Allocation::findLive(pointer);
+  const Device* device = nullptr;
+  if (allocation && allocation->origin().context == context.get()) {
+    device = allocation->origin().device;
+    properties.type = allocation->origin().type;
+    properties.id = allocation->id();
+    properties.pageSize = pageSizeOn(device);
+  }
+  if (deviceOut)
+    *deviceOut = device ? device->handle : nullptr;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeMemGetAddressRange(ze_context_handle_t context, const void* pointer, void** base,
+                                 size_t* size) {
+  lookUp<Context>(context);
+  const Allocation* allocation = Allocation::findLive(pointer);
+  if (!allocation)
+    return ZE_RESULT_ERROR_ADDRESS_NOT_FOUND;
+  if (base)
+    *base = allocation->base();
+  if (size)
+    *size = allocation->size(); // not rounded to pages, as in intel/compute-runtime
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeVirtualMemQueryPageSize(ze_context_handle_t context, ze_device_handle_t device,
+                                      size_t size, size_t* pageSize) {
+  lookUp<Context>(context);
+  if (size == 0)
+    return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+  required(pageSize) = pageSizeOn(lookUp<Device>(device).get());
+  return ZE_RESULT_SUCCESS;
+}
+
+} // namespace refdev

@@ -1,0 +1,34 @@
+#include "preset.hpp"
+
+#include "diagnostics.hpp"
+
+namespace refdev {
+namespace {
+
+constexpr uint32_t driverVersion(uint32_t major, uint32_t minor, uint32_t build) {
+  return major << 24 | minor << 16 | build;
+}
+
+// The first is the default. The ids are an Arc A770's and a Tiger Lake GPU's.
+constexpr Preset kPresets[] = {
+    {"discrete", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
+     driverVersion(1, 14, 37020), 0x56a0, 0x030dc008},
+    {"integrated", 1, /*integrated=*/true, /*ddiHandles=*/false, apiVersion(1, 6),
+     driverVersion(1, 6, 33578), 0x9a49, 0x03000000},
+};
+
+} // namespace
+
+const Preset& selectedPreset() {
+  const std::string name = environment("ZELIT_REFDEV_PRESET");
+  std::string known;
+  for (const Preset& preset : kPresets) {
+    if (name.empty() || name == preset.name)
+      return preset;
+    known += (known.empty() ? "" : ", ") + std::string(preset.name);
+  }
+  refuse(ZE_RESULT_ERROR_UNINITIALIZED,
+         "ZELIT_REFDEV_PRESET is '" + name + "', which is not one of: " + known);
+}
+
+} // namespace refdev

@@ -1,0 +1,198 @@
+#include "spirv.hpp"
+
+#include "diagnostics.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+namespace refdev::spirv {
+namespace {
+
+constexpr uint32_t kMagic = 0x07230203;
+constexpr size_t kHeaderWords = 5;
+
+enum Opcode : uint32_t {
+  OpEntryPoint = 15,
+  OpExecutionMode = 16,
+  OpTypeInt = 21,
+  OpTypeFloat = 22,
+  OpTypeVector = 23,
+  OpTypeArray = 28,
+  OpTypeStruct = 30,
+  OpTypePointer = 32,
+  OpTypeForwardPointer = 39,
+  OpConstant = 43,
+  OpFunction = 54,
+  OpFunctionParameter = 55,
+  OpFunctionEnd = 56,
+  OpDecorate = 71,
+};
+
+constexpr uint32_t kModeLocalSize = 17;
+constexpr uint32_t kModeSubgroupSize = 35;
+constexpr uint32_t kDecorationCPacked = 10;
+constexpr uint32_t kStorageWorkgroup = 4;
+constexpr uint32_t kStorageFunction = 7;
+
+[[noreturn]] void malformed(const char* why) {
+  refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, std::string("the module ") + why);
+}
+
+struct Operands {
+  const uint32_t* words;
+  size_t count;
+
+  uint32_t operator[](size_t index) const {
+    if (index >= count)
+      malformed("has an instruction with too few operands");
+    return words[index];
+  }
+
+  std::string text(size_t index) const {
+    (*this)[index];
+    const char* start = reinterpret_cast<const char*>(words + index);
+    return {start, strnlen(start, (count - index) * sizeof(uint32_t))};
+  }
+};
+
+// What the reader has learned about one result id.
+struct Definition {
+  size_t size = 0; // a type's, laid out as in C
+  size_t alignment = 1;
+  bool packed = false;
+  Parameter asParameter = {Parameter::Kind::opaque, 0};
+  uint32_t constant = 0;
+  EntryPoint function;
+};
+
+size_t roundUp(size_t size, size_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+class Reader {
+public:
+  void read(uint32_t opcode, Operands operands) {
+    switch (opcode) {
+    case OpEntryPoint:
+      entries_.emplace_back(operands[1], operands.text(2));
+      break;
+    case OpExecutionMode:
+      readExecutionMode(ids_[operands[0]].function, operands);
+      break;
+    case OpDecorate:
+      ids_[operands[0]].packed |= operands[1] == kDecorationCPacked;
+      break;
+    case OpConstant:
+      ids_[operands[1]].constant = operands[2];
+      break;
+    case OpFunction:
+      function_ = &ids_[operands[1]].function;
+      break;
+    case OpFunctionParameter:
+      if (!function_)
+        malformed("has a parameter outside any function");
+      function_->parameters.push_back(ids_[operands[0]].asParameter);
+      break;
+    case OpFunctionEnd:
+      function_ = nullptr;
+      break;
+    default:
+      readType(opcode, operands);
+    }
+  }
+
+  std::vector<EntryPoint> finish() {
+    if (function_)
+      malformed("is cut short");
+    std::vector<EntryPoint> entryPoints;
+    for (const auto& [id, name] : entries_)
+      entryPoints.emplace_back(ids_[id].function).name = name;
+    return entryPoints;
+  }
+
+private:
+  static void readExecutionMode(EntryPoint& entry, Operands operands) {
+    if (operands[1] == kModeLocalSize)
+      entry.requiredGroupSize = {operands[2], operands[3], operands[4]};
+    else if (operands[1] == kModeSubgroupSize)
+      entry.requiredSubGroupSize = operands[2];
+  }
+
+  void readType(uint32_t opcode, Operands operands) {
+    switch (opcode) {
+    case OpTypeInt:
+    case OpTypeFloat:
+      return defineValue(operands[0], operands[1] / 8, operands[1] / 8);
+    case OpTypeVector: {
+      const size_t size = ids_[operands[1]].size * (operands[2] == 3 ? 4 : operands[2]);
+      return defineValue(operands[0], size, size);
+    }
+    case OpTypeArray: {
+      const Definition& element = ids_[operands[1]];
+      return defineValue(operands[0], element.size * ids_[operands[2]].constant, element.alignment);
+    }
+    case OpTypeStruct:
+      return defineStruct(operands);
+    case OpTypeForwardPointer:
+    case OpTypePointer:
+      return definePointer(opcode, operands);
+    }
+  }
+
+  void defineValue(uint32_t id, size_t size, size_t alignment) {
+    Definition& type = ids_[id];
+    type.size = size;
+    type.alignment = std::max<size_t>(alignment, 1);
+    type.asParameter = {Parameter::Kind::value, size};
+  }
+
+  void defineStruct(Operands operands) {
+    const bool packed = ids_[operands[0]].packed;
+    size_t size = 0, alignment = 1;
+    for (size_t i = 1; i < operands.count; ++i) {
+      const Definition& member = ids_[operands[i]];
+      const size_t memberAlignment = packed ? 1 : member.alignment;
+      size = roundUp(size, memberAlignment) + member.size;
+      alignment = std::max(alignment, memberAlignment);
+    }
+    defineValue(operands[0], roundUp(size, alignment), alignment);
+  }
+
+  void definePointer(uint32_t opcode, Operands operands) {
+    defineValue(operands[0], sizeof(void*), alignof(void*));
+    Parameter& parameter = ids_[operands[0]].asParameter;
+    if (operands[1] == kStorageFunction && opcode == OpTypePointer)
+      parameter = ids_[operands[2]].asParameter; // how a struct is passed by value
+    else if (operands[1] == kStorageWorkgroup)
+      parameter.kind = Parameter::Kind::local;
+    else
+      parameter.kind = Parameter::Kind::pointer;
+  }
+
+  std::map<uint32_t, Definition> ids_;
+  std::vector<std::pair<uint32_t, std::string>> entries_;
+  EntryPoint* function_ = nullptr;
+};
+
+} // namespace
+
+std::vector<EntryPoint> readEntryPoints(const std::string& binary) {
+  std::vector<uint32_t> words(binary.size() / sizeof(uint32_t));
+  if (words.size() <= kHeaderWords || std::memcmp(binary.data(), &kMagic, sizeof kMagic) != 0)
+    malformed("is not SPIR-V");
+  if (binary.size() % sizeof(uint32_t) != 0)
+    malformed("is cut short");
+  std::memcpy(words.data(), binary.data(), binary.size());
+
+  Reader reader;
+  for (size_t at = kHeaderWords, length; at < words.size(); at += length) {
+    length = words[at] >> 16;
+    if (length == 0 || length > words.size() - at)
+      malformed("is cut short");
+    reader.read(words[at] & 0xffff, {words.data() + at + 1, length - 1});
+  }
+  return reader.finish();
+}
+
+} // namespace refdev::spirv
