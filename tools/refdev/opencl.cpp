@@ -145,11 +145,9 @@ void barRuntime() {
 // Sole use of the runtime, for a scope.
 class Session {
 public:
-  Session() : held_(immortal<ExitGuard>().gate) {
-    if (immortal<ExitGuard>().exiting)
-      refuse(ZE_RESULT_ERROR_DEVICE_LOST, "the process is exiting, and OpenCL has shut down");
-  }
+  Session() : held_(immortal<ExitGuard>().gate) {}
 
+  bool barred() const { return immortal<ExitGuard>().exiting; }
   const Runtime* operator->() const { return &immortal<Runtime>(); }
 
 private:
@@ -175,6 +173,8 @@ void releaseDiscarded(const Session& cl) {
 
 Program::Program(const std::string& spirv, const std::string& options) {
   const Session cl;
+  if (cl.barred())
+    refuse(ZE_RESULT_ERROR_UNINITIALIZED, "the process is exiting");
   releaseDiscarded(cl);
   const std::string key = cl->identity + "\n" + options + '\0' + spirv;
   program_ = cl->buildCached(key, options);
@@ -194,6 +194,8 @@ Program::~Program() {
 
 void Program::run(const Launch& launch) const {
   const Session cl;
+  if (cl.barred()) // no refusal: a runtime that met a lost device in its teardown might abort
+    return;
   int32_t status;
   cl_kernel kernel = cl->clCreateKernel(program_, launch.kernel.c_str(), &status);
   check(status, "clCreateKernel");

@@ -149,9 +149,8 @@ def _check(name: str, result: int, outputs: Any = None) -> None:
 
 def _prototype(name: str) -> Any:
     function = ABI.functions[name]
-    return ctypes.CFUNCTYPE(
-        _ctype(function.returns), *[_ctype(p.type) for p in function.parameters]
-    )
+    types = [ctypes.c_void_p if "*" in p.type else _ctype(p.type) for p in function.parameters]
+    return ctypes.CFUNCTYPE(_ctype(function.returns), *types)
 
 
 def _ctype(c_type: str) -> Any:
