@@ -1,0 +1,64 @@
+"""The device under the real SYCL runtime, with the loader's log on."""
+
+import re
+
+import pytest
+
+LOADER_LOG = {
+    "ZE_ENABLE_VALIDATION_LAYER": "1",
+    "ZEL_ENABLE_LOADER_LOGGING": "1",
+    "ZEL_LOADER_LOGGING_LEVEL": "trace",
+    "ZEL_LOADER_LOG_CONSOLE": "1",
+    "ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT": "1",
+}
+
+
+def uses_dpctl(r):
+    from ctypes import c_int32, c_int64
+
+    import dpctl
+    import dpctl.memory as usm
+    import dpctl.program
+    import numpy
+
+    devices = dpctl.get_devices()
+    assert len(devices) == len(r.devices)
+    for device in devices:
+        queried = {name: getattr(device, name) for name in dir(device) if name[0] != "_"}
+        assert queried["has_aspect_fp64"]
+        for properties in (0, ("in_order", "enable_profiling")):
+            queue = dpctl.SyclQueue(dpctl.SyclContext([device]), device, property=properties)
+            program = dpctl.program.create_program_from_spirv(queue, r.spirv())
+            for kind in (usm.MemoryUSMHost, usm.MemoryUSMShared, usm.MemoryUSMDevice):
+                memory = kind(16, queue=queue)
+                memory.copy_from_host(numpy.int32([1, 2, 3, 4]).view("u1"))
+                layout = [c_int64(4), c_int64(4)]
+                arguments = [*layout, memory, *layout, c_int64(1), c_int32(10), c_int32(2)]
+                event = queue.submit(program.get_sycl_kernel("affine"), arguments, [2])
+                event.wait()
+                assert memory.copy_to_host().view("i4").tolist() == [1, 22, 32, 4]
+        assert 0 < event.profiling_info_start <= event.profiling_info_end
+
+
+def launch_calls(result):
+    return set(re.findall(r"zeCommandListAppendLaunchKernel\w*", result.stderr + result.stdout))
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+@pytest.mark.parametrize("preset", ["discrete", "integrated"])
+def test_dpctl(play, preset, adapter):
+    result = play(uses_dpctl, device=f"reference:{preset}", adapter=adapter, env=LOADER_LOG)
+    suffix = "WithArguments" if (preset, adapter) == ("discrete", "v2") else ""
+    assert launch_calls(result) == {f"zeCommandListAppendLaunchKernel{suffix}"}
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+def test_dpctl_when_the_loader_intercepts(play, adapter):
+    play(uses_dpctl, adapter=adapter, env={"ZE_ENABLE_LOADER_INTERCEPT": "1"})
+
+
+@pytest.mark.stacks
+@pytest.mark.parametrize("preset", ["discrete", "integrated"])
+def test_dpctl_on_the_oldest_stack(play, preset):
+    result = play(uses_dpctl, stack="2024.2.1", device=f"reference:{preset}", env=LOADER_LOG)
+    assert launch_calls(result) == {"zeCommandListAppendLaunchKernel"}
