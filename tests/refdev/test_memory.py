@@ -196,3 +196,14 @@ def test_region_copy(play, depth):
         assert r.fetch(target, 42) == expected.tobytes()
 
     play(scenario, depth)
+
+
+def test_the_page_after_an_allocation_faults_even_where_a_larger_one_lay(play):
+    def scenario(r):
+        r.free(larger := r.alloc(size=4 * 4096))
+        memory = r.alloc(size=3 * 4096)
+        assert memory == larger
+        assert r.host_can_read(memory + 3 * 4096 - 1)
+        assert not r.host_can_read(memory + 3 * 4096)
+
+    play(scenario)

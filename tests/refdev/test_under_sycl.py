@@ -62,3 +62,25 @@ def test_dpctl_when_the_loader_intercepts(play, adapter):
 def test_dpctl_on_the_oldest_stack(play, preset):
     result = play(uses_dpctl, stack="2024.2.1", device=f"reference:{preset}", env=LOADER_LOG)
     assert launch_calls(result) == {"zeCommandListAppendLaunchKernel"}
+
+
+def moves_a_buffer_between_contexts(r):
+    from zelit.harness import case, kernels
+
+    with case() as t:
+        home, away = t.context("home"), t.context("away", len(r.devices) - 1)
+        memory, gate = home.alloc_device("memory", range(4), shape=(2, 2)), home.gate()
+        buffer = home.make_buffer(memory, ownership="transfer")
+        home.submit(kernels.affine, buffer, 1, 99, after=gate)
+        with gate.opens_when_blocked():
+            away.run(kernels.affine, buffer, 2, 0)
+        t.print(buffer)
+        buffer.release()
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+@pytest.mark.parametrize("preset", ["discrete", "integrated"])
+def test_an_interop_buffer_behind_a_host_signalled_event(play, preset, adapter):
+    options = {"device": f"reference:{preset}", "adapter": adapter, "env": LOADER_LOG}
+    result = play(moves_a_buffer_between_contexts, **options)
+    assert re.search(r"198\D+200\D+202\D+204", result.stdout + result.stderr)
