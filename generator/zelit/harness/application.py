@@ -1,0 +1,88 @@
+"""The application that a case plays: the `t` of `with case() as t`."""
+
+import os
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import dpctl
+import dpctl.program
+
+from zelit.harness import native
+from zelit.harness.bridge import SyclError
+from zelit.harness.buffer import Buffer
+from zelit.harness.context import Context
+from zelit.harness.layout import spell, to_array
+from zelit.harness.memory import Allocation
+from zelit.trace import markers
+from zelit.ze.bindings import ZeError
+
+# What the stack can refuse with. Any other exception is a mistake in the case, or in zelit.
+_REFUSALS = (
+    SyclError,
+    ZeError,
+    dpctl.SyclContextCreationError,
+    dpctl.SyclQueueCreationError,
+    dpctl.program.SyclProgramCompilationError,
+)
+
+
+def devices() -> list[Any]:
+    """The Level Zero GPUs of the first platform that has one."""
+    found = dpctl.get_devices(backend="level_zero", device_type="gpu")
+    return [device for device in found if device.sycl_platform == found[0].sycl_platform]
+
+
+class Application:
+    def __init__(self) -> None:
+        self._devices = devices()
+        self._contexts: list[Context] = []
+
+    def context(self, name: str, device: int = 0) -> Context:
+        if not 0 <= device < len(self._devices):
+            raise IndexError(f"no device {device}: Level Zero has {len(self._devices)}")
+        self._contexts.append(Context(name, self._devices[device], f"device{device}"))
+        return self._contexts[-1]
+
+    def print(self, source: Buffer | Allocation) -> None:
+        """Put data and guards in the ledger: a buffer's through SYCL, an allocation's directly."""
+        whole, layout = source._read(), source._layout
+        if whole is None:
+            native.say(f"data gone of={source.name}")
+        else:
+            guards = layout.spell_guards(whole) if layout.guard_rows else ""
+            native.say(f"data {layout.spell_payload(whole)} {guards} of={source.name}")
+
+    def print_write_back(self, memory: Allocation, values: Any) -> None:
+        """Record whether a kept allocation holds its buffer's last `values`. Both ways conform."""
+        whole, layout = memory._read(), memory._layout
+        if whole is None:
+            native.say(f"kept {memory.name} gone")
+            return
+        written = layout.spell_payload(whole) == spell(to_array(values, layout.dtype))
+        answer = "yes" if written else "no"
+        native.say(f"kept {memory.name} {layout.spell_guards(whole)} written-back={answer}")
+
+    def _release(self) -> None:
+        # A buffer holds on to every context that it was used in.
+        for context in self._contexts:
+            context._release_buffers()
+        for context in reversed(self._contexts):
+            context._release()
+
+
+@contextmanager
+def running() -> Iterator[Application]:
+    markers.write(markers.BEGIN)
+    try:
+        application = Application()
+        yield application
+        application._release()
+    except Exception as error:
+        kind = markers.REFUSED if isinstance(error, _REFUSALS) else markers.BROKEN
+        markers.write(kind, f"{type(error).__name__}: {error}")
+        traceback.print_exc()
+        # Tearing down a half-used stack can hang on a shut gate or crash, and hide this error.
+        os._exit(1)
+    markers.write(markers.END)

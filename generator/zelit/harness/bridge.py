@@ -1,0 +1,60 @@
+"""Calling the bridge (tools/bridge/). Pointers and sizes are plain integers here."""
+
+import ctypes
+import functools
+import os
+from collections.abc import Sequence
+from typing import Any
+
+# The numbers are shared with tools/bridge/bridge.hpp.
+OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
+
+
+class SyclError(Exception):
+    """The SYCL runtime threw."""
+
+
+class Argument(ctypes.Structure):
+    """A kernel's argument. The layout is shared with tools/bridge/launch.hpp."""
+
+    _fields_ = (
+        ("buffer", ctypes.c_void_p),
+        ("access", ctypes.c_int),
+        ("size", ctypes.c_uint32),
+        ("bits", ctypes.c_uint64),
+    )
+
+
+def call(name: str, *arguments: Any) -> None:
+    function = getattr(_library(), f"zelit_{name}")
+    function.restype = ctypes.c_char_p
+    # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
+    thrown = function(*(ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments))
+    if thrown is not None:
+        raise SyclError(f"{name}: {thrown.decode(errors='replace')}")
+
+
+def make(name: str, *arguments: Any) -> int:
+    """Call a function whose last parameter receives a pointer or a handle, and return that."""
+    out = ctypes.c_void_p()
+    call(name, *arguments, ctypes.byref(out))
+    return out.value or 0
+
+
+def sizes(values: Sequence[int]) -> ctypes.Array[ctypes.c_size_t]:
+    return (ctypes.c_size_t * len(values))(*values)
+
+
+def capsule(pointer: int, name: bytes) -> object:
+    """What dpctl takes a sycl:: object from. It copies the object; `name` must stay alive."""
+    prototype = ctypes.PYFUNCTYPE(
+        ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
+    )
+    return prototype(("PyCapsule_New", ctypes.pythonapi))(pointer, name, None)
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    if "ZELIT_BRIDGE" not in os.environ:
+        raise RuntimeError("no stack is selected: run this under `zelit exec` or lit")
+    return ctypes.CDLL(os.environ["ZELIT_BRIDGE"])

@@ -1,0 +1,63 @@
+"""Where data and guard bytes lie in an allocation: guard rows, the payload, guard rows."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zelit.trace import data
+
+_GUARD_BYTES = 64  # at least, on each side
+
+
+class Layout(NamedTuple):
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]  # of the payload
+    guard_rows: int
+
+    @classmethod
+    def around(cls, payload: NDArray[Any]) -> "Layout":
+        if not 1 <= payload.ndim <= 3 or payload.size == 0:
+            raise ValueError(f"data has 1 to 3 dimensions, none empty; not shape {payload.shape}")
+        return cls(payload.dtype, payload.shape, math.ceil(_GUARD_BYTES / payload[0].nbytes))
+
+    @property
+    def whole_shape(self) -> tuple[int, ...]:
+        return (self.shape[0] + 2 * self.guard_rows, *self.shape[1:])
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.whole_shape) * self.dtype.itemsize
+
+    @property
+    def _payload(self) -> slice:
+        return slice(self.guard_rows, self.guard_rows + self.shape[0])
+
+    def empty(self) -> NDArray[Any]:
+        return np.zeros(self.whole_shape, self.dtype)
+
+    def guarded(self, payload: NDArray[Any]) -> NDArray[Any]:
+        # The pattern's period is prime, so a guard that was shifted shows as well.
+        pattern = np.resize(np.arange(131, 192, dtype=np.uint8), self.size)
+        whole = pattern.view(self.dtype).reshape(self.whole_shape)
+        whole[self._payload] = payload
+        return whole
+
+    def spell_payload(self, whole: NDArray[Any]) -> str:
+        return spell(whole[self._payload])
+
+    def spell_guards(self, whole: NDArray[Any]) -> str:
+        intact = self.guarded(whole[self._payload]).tobytes() == whole.tobytes()
+        return "guards whole" if intact else "guards broken"
+
+
+def spell(values: NDArray[Any]) -> str:
+    return data.spell(values.ravel()[: data.SHOWN].tolist(), values.size, values.tobytes())
+
+
+def to_array(values: Any, dtype: Any, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
+    """Values in the element type; integers that it can't hold wrap."""
+    is_range = isinstance(values, range)
+    array = np.arange(values.start, values.stop, values.step) if is_range else np.asarray(values)
+    return array.astype(dtype).reshape(shape or array.shape)

@@ -1,0 +1,51 @@
+"""The application's own Level Zero calls, each marked so that the ledger knows whose it is."""
+
+import functools
+from typing import Any
+
+from zelit.trace import markers
+from zelit.ze.bindings import Loader, constant, struct
+
+FOREVER = 2**64 - 1
+
+
+@functools.cache
+def loader() -> Loader:
+    return Loader()
+
+
+def call(name: str, *arguments: Any) -> Any:
+    return loader().call(name, *arguments)
+
+
+def say(line: str) -> None:
+    markers.write(markers.SAY, line)
+
+
+def expect(call_name: str, name: str, by: str) -> None:
+    """Name the object that a library is about to create on this thread."""
+    markers.write(markers.CALL, f"{call_name} {name} {by}")
+
+
+def create(call_name: str, name: str, *arguments: Any) -> int:
+    if not name or name.split() != [name] or "#" in name or not name.isascii():
+        raise ValueError(f"a name is one word of ASCII with no #, and {name!r} is not")
+    expect(call_name, name, "app")
+    return int(call(call_name, *arguments))
+
+
+def destroy(call_name: str, name: str, *arguments: int) -> None:
+    """The handle to destroy is the last argument."""
+    markers.write(markers.CALL, f"{call_name} {name} app {arguments[-1]:#x}")
+    call(call_name, *arguments)
+
+
+def immediate_list(name: str, context: int, device: int, *, synchronous: bool) -> int:
+    groups = loader().list("zeDeviceGetCommandQueueGroupProperties", device)
+    compute = constant("ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE")
+    description = struct(
+        "ze_command_queue_desc_t",
+        ordinal=next(ordinal for ordinal, group in enumerate(groups) if group.flags & compute),
+        mode=constant(f"ZE_COMMAND_QUEUE_MODE_{'' if synchronous else 'A'}SYNCHRONOUS"),
+    )
+    return create("zeCommandListCreateImmediate", name, context, device, description)

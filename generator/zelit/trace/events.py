@@ -1,0 +1,50 @@
+"""What a dialect makes of a trace. `line` counts from 1 in the raw trace."""
+
+from typing import NamedTuple
+
+SUCCESS = "ZE_RESULT_SUCCESS"
+
+
+class Entry(NamedTuple):
+    """A thread has entered a Level Zero call."""
+
+    line: int
+    thread: str
+    call: str
+
+
+class Return(NamedTuple):
+    """A Level Zero call has returned."""
+
+    line: int
+    thread: str
+    call: str
+    result: str
+    arguments: str  # `name=value, ...`, left as text since few are ever needed
+
+    def number(self, name: str) -> int | None:
+        """The argument of that name, if it is there and is a number or a handle."""
+        _, found, rest = f", {self.arguments}".partition(f", {name}=")
+        try:
+            return int(rest.partition(",")[0], 0) if found else None
+        except ValueError:
+            return None
+
+
+class Marker(NamedTuple):
+    """A line from the harness: see markers.py."""
+
+    line: int
+    threads: list[str]
+    kind: str
+    text: str
+
+
+class MissingCall(NamedTuple):
+    """The reference device was asked for a call that it lacks."""
+
+    line: int
+    call: str
+
+
+Event = Entry | Return | Marker | MissingCall

@@ -1,0 +1,206 @@
+"""The ledger: a trace reduced to stable lines about named objects, and its findings."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from zelit.trace import calls, dialects, findings, markers
+from zelit.trace.calls import CONTEXT, KERNEL, LIST, MEMORY, MODULE
+from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
+from zelit.trace.findings import Finding
+from zelit.trace.objects import Object, Objects
+
+RUNTIME = "runtime"
+_UNTRACED = "driver"
+
+# The runtime's other objects vary in number from run to run, so they appear in findings alone.
+_ALWAYS_SHOWN = {CONTEXT, MEMORY, MODULE, KERNEL}
+
+
+class _Claim(NamedTuple):
+    """A marker's word that a call is the application's."""
+
+    name: str
+    by: str
+    handle: int | None
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.stop: Marker | None = None  # how the case stopped; None if it never said
+        self._objects = Objects()
+        self._devices: dict[int | None, str] = {}
+        self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
+        self._entries: dict[str, Entry] = {}  # by thread
+        self._has_values = False
+
+    def read(self, trace: Iterable[bytes]) -> Iterator[str]:
+        """Yield the ledger's lines. Only a whole trace ends with `end of trace`."""
+        for event in dialects.parse(trace):
+            if isinstance(event, Entry):
+                self._entries[event.thread] = event
+            elif isinstance(event, Return):
+                yield from self._returned(event)
+            elif isinstance(event, MissingCall):
+                detail = "the reference device lacks it"
+                self._find(findings.MISSING_CALL, event.call, detail, event.line)
+            else:
+                yield from self._marked(event)
+        yield from self._close()
+
+    def _marked(self, marker: Marker) -> Iterator[str]:
+        if marker.kind == markers.SAY:
+            yield marker.text
+        elif marker.kind in (markers.END, markers.REFUSED, markers.BROKEN):
+            self.stop = marker
+            if marker.kind != markers.END:
+                yield f"{marker.kind} {marker.text}"
+        elif marker.kind == markers.NAME and len(words := marker.text.split()) == 2:
+            self._devices[_handle(words[0])] = words[1]
+        elif marker.kind == markers.CALL and len(words := marker.text.split()) >= 3:
+            call, name, by, *handle = words
+            for thread in marker.threads:
+                self._claims[thread, call] = _Claim(name, by, _handle("".join(handle)))
+
+    def _returned(self, event: Return) -> Iterator[str]:
+        entry = self._entries.pop(event.thread, None)
+        self._has_values |= event.result == SUCCESS
+        if event.call in calls.DESTRUCTIONS:
+            yield from self._destroy(event, entry.line if entry else event.line)
+            return
+        claim = self._claims.pop((event.thread, event.call), None)
+        if event.result != SUCCESS:
+            self._check_result(event)
+        elif event.call in calls.CREATIONS:
+            yield from self._create(event, claim)
+        elif event.call in calls.LAUNCHES:
+            yield self._launch(event)
+        elif event.call in calls.COPIES:
+            yield self._copy(event)
+
+    def _create(self, event: Return, claim: _Claim | None) -> Iterator[str]:
+        kind, argument, parent = calls.CREATIONS[event.call]
+        size = event.number("size") or 0
+        # Allocators learn the page size from an allocation of one byte.
+        stem = kind if kind != MEMORY else "probe" if size == 1 else "scratch"
+        name, by = (claim.name, claim.by) if claim else (self._objects.numbered(stem), RUNTIME)
+        created = Object(kind, event.number(argument) or 0, name, by, event.line)
+        created.size, created.device = size, event.number("hDevice")
+        if parent:
+            created.context = self._context_of(parent[0], event.number(parent[1]), event.line)
+        self._objects.add(created)
+        if kind == MEMORY:
+            memory_type = event.call.removeprefix("zeMemAlloc").lower()
+            yield f"alloc {name} {memory_type}{created.place} by={by} bytes={size}"
+        elif claim or kind in _ALWAYS_SHOWN:
+            yield f"create {name} {kind}{created.place} by={by}"
+
+    def _destroy(self, event: Return, entered: int) -> Iterator[str]:
+        kind, argument = calls.DESTRUCTIONS[event.call]
+        handle = event.number(argument)
+        by = self._destroyer(event, handle)
+        live = self._objects.live(kind, handle, before=entered)
+        target = live or self._objects.destroyed(kind, handle)
+        if target is None:
+            # Only for memory is every creation sure to be traced: extensions make the other kinds.
+            if kind == MEMORY:
+                detail = f"the {by} freed an address that no allocation has"
+                self._find(findings.UNKNOWN_FREE, "unknown", detail, event.line)
+            self._check_result(event)
+            return
+
+        context = target.context
+        if kind == MEMORY:
+            context = self._context_of(CONTEXT, event.number("hContext"), event.line)
+        if kind in _ALWAYS_SHOWN or target.by != RUNTIME:
+            place = f" in={context.name}" if context else ""
+            outcome = "" if event.result == SUCCESS else f" result={event.result}"
+            yield f"{'free' if kind == MEMORY else 'destroy'} {target.name}{place} by={by}{outcome}"
+
+        if not live:
+            detail = f"first by={target.destroyed_by}, again by={by}"
+            self._find(findings.DOUBLE_FREE, target.name, detail, event.line)
+            return
+        if not self._is_foreign(target, context, "freed", event.line):
+            self._check_result(event)
+        if event.result == SUCCESS:
+            target.destroyed_by = by
+            self._objects.remove(target)
+
+    def _destroyer(self, event: Return, handle: int | None) -> str:
+        claim = self._claims.get((event.thread, event.call))
+        if claim is None or claim.handle != handle:
+            return RUNTIME
+        return self._claims.pop((event.thread, event.call)).by
+
+    def _launch(self, event: Return) -> str:
+        kernel = self._objects.live(KERNEL, event.number("hKernel"))
+        name = kernel.name if kernel else "unknown"
+        commands = self._objects.live(LIST, event.number("hCommandList"))
+        if commands is None:
+            return f"launch {name} in=unknown"
+        if kernel:
+            self._is_foreign(kernel, commands.context, "launched", event.line)
+        return f"launch {name}{commands.place} on={self._devices.get(commands.device, 'unknown')}"
+
+    def _copy(self, event: Return) -> str:
+        commands = self._objects.live(LIST, event.number("hCommandList"))
+        names = []
+        for argument, use in (("srcptr", "read"), ("dstptr", "written")):
+            memory = self._objects.holding(event.number(argument))
+            names.append(memory.name if memory else "heap")
+            if memory and commands:
+                self._is_foreign(memory, commands.context, use, event.line)
+        return f"copy {names[0]} to {names[1]}{commands.place if commands else ''}"
+
+    def _context_of(self, kind: str, handle: int | None, line: int) -> Object | None:
+        found = self._objects.live(kind, handle) or self._objects.destroyed(kind, handle)
+        if kind != CONTEXT:
+            return found.context if found else None
+        if found is None:  # the driver's default context, which no call creates
+            found = Object(CONTEXT, handle or 0, self._objects.numbered(CONTEXT), _UNTRACED, line)
+            self._objects.add(found)
+        return found
+
+    def _is_foreign(self, used: Object, context: Object | None, use: str, line: int) -> bool:
+        """Whether `used` belongs to another context, which is a finding."""
+        if context is None or used.context in (None, context):
+            return False
+        detail = f"made{used.place}, {use} in={context.name}"
+        self._find(findings.WRONG_CONTEXT, used.name, detail, line)
+        return True
+
+    def _check_result(self, event: Return) -> None:
+        if not calls.is_harmless(event.call, event.result):
+            detail = f"returned {event.result}"
+            self.findings.append(
+                Finding(findings.FAILED_CALL, event.call, detail, event.line, event.result)
+            )
+
+    def _find(self, kind: str, subject: str, detail: str, line: int) -> None:
+        self.findings.append(Finding(kind, subject, detail, line))
+
+    def _close(self) -> Iterator[str]:
+        ended = self.stop is not None and self.stop.kind == markers.END
+        for entry in self._entries.values():
+            if self._has_values and entry.call not in calls.ENTRY_ONLY:
+                self._find(findings.UNRETURNED_CALL, entry.call, "never returned", entry.line)
+        # What a case leaves behind when it stops early is no leak of the runtime's.
+        for left in self._objects.all_live() if ended else []:
+            if left.by != _UNTRACED:
+                detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
+                self._find(findings.LEAK, left.name, detail, left.line)
+        yield from map(str, self.findings)
+        if not ended:
+            yield "trace cut: the case did not reach its end"
+        elif not self._has_values:
+            yield "trace blind: the loader printed no values"
+        else:
+            yield f"end of trace: {len(self.findings)} findings"
+
+
+def _handle(text: str) -> int | None:
+    try:
+        return int(text, 16)
+    except ValueError:
+        return None
