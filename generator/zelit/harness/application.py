@@ -13,7 +13,6 @@ from zelit.harness import native
 from zelit.harness.bridge import SyclError
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
-from zelit.harness.layout import spell, to_array
 from zelit.harness.memory import Allocation
 from zelit.trace import markers
 from zelit.ze.bindings import ZeError
@@ -39,10 +38,10 @@ class Application:
         self._devices = devices()
         self._contexts: list[Context] = []
 
-    def context(self, name: str, device: int = 0) -> Context:
+    def context(self, name: str, device: int = 0, *, ownership: str = "keep") -> Context:
         if not 0 <= device < len(self._devices):
             raise IndexError(f"no device {device}: Level Zero has {len(self._devices)}")
-        self._contexts.append(Context(name, self._devices[device], f"device{device}"))
+        self._contexts.append(Context(name, self._devices[device], f"device{device}", ownership))
         return self._contexts[-1]
 
     def print(self, source: Buffer | Allocation) -> None:
@@ -54,15 +53,14 @@ class Application:
             guards = layout.spell_guards(whole) if layout.guard_rows else ""
             native.say(f"data {layout.spell_payload(whole)} {guards} of={source.name}")
 
-    def print_write_back(self, memory: Allocation, values: Any) -> None:
-        """Record whether a kept allocation holds its buffer's last `values`. Both ways conform."""
-        whole, layout = memory._read(), memory._layout
+    def print_kept(self, memory: Allocation) -> None:
+        """Record a kept allocation's guards, and whether its buffer wrote to it: both conform."""
+        whole = memory._read()
         if whole is None:
             native.say(f"kept {memory.name} gone")
-            return
-        written = layout.spell_payload(whole) == spell(to_array(values, layout.dtype))
-        answer = "yes" if written else "no"
-        native.say(f"kept {memory.name} {layout.spell_guards(whole)} written-back={answer}")
+        else:
+            contents = "as-wrapped" if whole.tobytes() == memory._contents else "written"
+            native.say(f"kept {memory.name} {memory._layout.spell_guards(whole)} {contents}")
 
     def _release(self) -> None:
         # A buffer holds on to every context that it was used in.

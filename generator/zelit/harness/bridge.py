@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 # The numbers are shared with tools/bridge/bridge.hpp.
-OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
+_OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
 
 
 class SyclError(Exception):
@@ -39,6 +39,12 @@ def make(name: str, *arguments: Any) -> int:
     out = ctypes.c_void_p()
     call(name, *arguments, ctypes.byref(out))
     return out.value or 0
+
+
+def ownership(name: str) -> int:
+    if name not in _OWNERSHIPS:
+        raise ValueError(f"ownership is keep, transfer or default, not {name!r}")
+    return _OWNERSHIPS[name]
 
 
 def sizes(values: Sequence[int]) -> ctypes.Array[ctypes.c_size_t]:

@@ -22,8 +22,9 @@ _CONTEXT_CAPSULE = b"SyclContextRef"
 
 
 class Context:
-    def __init__(self, name: str, device: Any, device_name: str) -> None:
+    def __init__(self, name: str, device: Any, device_name: str, ownership: str) -> None:
         self.name = name
+        self._ownership = ownership
         self._cleanup = ExitStack()
         self._buffers: list[Buffer] = []
         self._programs: dict[tuple[Kernel, str, int], Program] = {}
@@ -33,8 +34,8 @@ class Context:
         # dpctl's own contexts won't do: with one GPU, they can all be the driver's default one.
         driver = bridge.make("native_driver", device.addressof_ref())
         self._handle = native.create("zeContextCreate", name, driver, struct("ze_context_desc_t"))
-        transfer = bridge.OWNERSHIPS["transfer"]
-        made = bridge.make("make_context", self._handle, device.addressof_ref(), transfer)
+        code = bridge.ownership(ownership)
+        made = bridge.make("make_context", self._handle, device.addressof_ref(), code)
         self._sycl = dpctl.SyclContext(bridge.capsule(made, _CONTEXT_CAPSULE))
         bridge.call("release_context", made)
         self._queue = dpctl.SyclQueue(self._sycl, device)
@@ -72,15 +73,13 @@ class Context:
         name: str = "buffer",
         available: Event | None = None,
     ) -> Buffer:
-        if ownership not in bridge.OWNERSHIPS:
-            raise ValueError(f"ownership is keep, transfer or default, not {ownership!r}")
         layout = memory._layout
         native.say(f"wrap {memory.name} as={name} ownership={ownership}")
         pointer = bridge.make(
             "make_buffer",
             memory._pointer,
             self._sycl.addressof_ref(),
-            bridge.OWNERSHIPS[faults.ownership_received(ownership)],
+            bridge.ownership(faults.ownership_received(ownership)),
             available and available._sycl,
             layout.dtype.itemsize,
             len(layout.shape),
@@ -133,8 +132,11 @@ class Context:
             self._buffers[-1].release()
 
     def _release(self) -> None:
-        """The context was transferred, so all that is in it must go before its last handle does."""
+        """All that is in the context goes first: under transfer it may end with its last handle."""
         self.wait()
         del self._queue
         self._cleanup.close()
+        native.say(f"release {self.name}")
         del self._sycl
+        if self._ownership == "keep":
+            native.destroy("zeContextDestroy", self.name, self._handle)

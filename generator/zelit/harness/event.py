@@ -29,7 +29,7 @@ class Event:
         self._handle = native.create("zeEventCreate", name, pool, description)
         cleanup.callback(native.destroy, "zeEventDestroy", name, self._handle)
 
-        keep = bridge.OWNERSHIPS["keep"]
+        keep = bridge.ownership("keep")
         self._sycl = bridge.make("make_event", self._handle, context._sycl.addressof_ref(), keep)
         cleanup.callback(bridge.call, "release_event", self._sycl)
 

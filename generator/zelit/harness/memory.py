@@ -34,6 +34,7 @@ class Allocation:
         }[kind]
         self._pointer = native.create(f"zeMemAlloc{kind}", name, context._handle, *arguments)
         whole = self._layout.guarded(payload)
+        self._contents = whole.tobytes()  # as the application last wrote them
         self._copy(self._pointer, whole.ctypes.data)
 
     def write_after(self, gate: Event, values: Any, name: str = "ready") -> Event:
@@ -41,6 +42,7 @@ class Allocation:
         context, layout = self._context, self._layout
         payload = to_array(values, layout.dtype, layout.shape)
         source = Allocation(context, f"{name}.source", "Host", None, payload)
+        self._contents = source._contents
         ready = Event(context, name)
         commands = self._list(f"{name}.list", context._cleanup, synchronous=False)
         copy = (self._pointer, source._pointer, layout.size, ready._handle, 1, [gate._handle])

@@ -1,8 +1,9 @@
-"""Report as JSON what is really loaded and what the devices can do, by asking Level Zero."""
+"""Write to the file named what is really loaded, and what Level Zero says the devices can do."""
 
 import json
 import os
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def main() -> None:
         report["libraries"] = sorted(
             path for path in _mapped_files() if _LIBRARIES.search(path) or path in driver
         )
-        Path(os.environ["ZELIT_REPORT"]).write_text(json.dumps(report))
+        Path(sys.argv[1]).write_text(json.dumps(report))
 
 
 if __name__ == "__main__":

@@ -14,8 +14,15 @@ from zelit.stacks.stack import Stack
 
 _ADAPTER_VARIABLE = "SYCL_UR_USE_LEVEL_ZERO_V2"
 
-# SYCL_PI_TRACE makes current runtimes exit. The others would redirect the stack's interpreter.
-_DROPPED = ("SYCL_PI_TRACE", "PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "ZELIT_FAULT")
+# SYCL_PI_TRACE makes current runtimes exit. Python's variables are meant for another interpreter.
+_DROPPED = (
+    "SYCL_PI_TRACE",
+    "ZELIT_FAULT",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "PYTHONDONTWRITEBYTECODE",
+    "VIRTUAL_ENV",
+)
 
 
 @dataclass(frozen=True)
@@ -31,13 +38,15 @@ class Environment:
         return self.stack.python
 
     @property
+    def library_folders(self) -> list[Path]:
+        loader = [self.loader] if self.loader else []
+        return [*loader, *self.device.leading, *self.stack.libraries, *self.device.trailing]
+
+    @property
     def variables(self) -> dict[str, str]:
         """The whole environment of a process: the caller's, with ours on top."""
         variables = {name: value for name, value in os.environ.items() if name not in _DROPPED}
-        libraries = [*self.device.leading, *self.stack.libraries, *self.device.trailing]
-        if self.loader:
-            libraries.insert(0, self.loader)
-        _prepend(variables, "LD_LIBRARY_PATH", libraries)
+        _prepend(variables, "LD_LIBRARY_PATH", self.library_folders)
         _prepend(variables, "PATH", [self.python.parent])
         variables["PYTHONPATH"] = str(_import_folder())
         variables["PYTHONUNBUFFERED"] = "1"  # keeps stdout and stderr in order, C's too

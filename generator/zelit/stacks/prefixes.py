@@ -1,9 +1,10 @@
 """SYCL runtimes that users installed themselves. zelit reads them, and changes nothing there."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+
+import tomli_w
 
 from zelit.errors import ZelitError
 from zelit.files import check_keys, read_toml, write_atomically
@@ -49,8 +50,7 @@ def add(name: str, folder: Path, release: str | None) -> Prefix:
         raise ZelitError(f"release {release!r} is not of the form 2025.3.2")
     catalogue.series(release)
     fields = {"format": _FORMAT, "prefix": str(root), "release": release}
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
-    write_atomically(_record(name), "".join(lines))
+    write_atomically(_record(name), tomli_w.dumps(fields))
     return Prefix(root, release)
 
 

@@ -10,13 +10,15 @@ FAILED_CALL = "failed-call"
 UNRETURNED_CALL = "unreturned-call"
 MISSING_CALL = "missing-call"
 
+FREED, COPIED, LAUNCHED = "freed", "copied", "launched"  # the uses
+
 
 class Finding(NamedTuple):
     kind: str
     subject: str  # an object's name in the ledger, or a call
     detail: str
     line: int
-    result: str | None = None
+    cause: str | None = None  # a failed call's result, or the use made in the wrong context
 
     def __str__(self) -> str:
         return f"finding {self.kind} of {self.subject}: {self.detail}"

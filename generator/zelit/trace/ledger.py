@@ -1,5 +1,6 @@
 """The ledger: a trace reduced to stable lines about named objects, and its findings."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from zelit.trace.findings import Finding
 from zelit.trace.objects import Object, Objects
 
 RUNTIME = "runtime"
+SCRATCH, PROBE = "scratch", "probe"  # the memory that the runtime allocates for itself
 _UNTRACED = "driver"
 
 # The runtime's other objects vary in number from run to run, so they appear in findings alone.
@@ -33,6 +35,8 @@ class Ledger:
         self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
         self._entries: dict[str, Entry] = {}  # by thread
         self._has_values = False
+        self._named_memory: list[Object] = []
+        self._housekeeping: Counter[tuple[str, str]] = Counter()  # by stem, and alloc or free
 
     def read(self, trace: Iterable[bytes]) -> Iterator[str]:
         """Yield the ledger's lines. Only a whole trace ends with `end of trace`."""
@@ -82,7 +86,7 @@ class Ledger:
         kind, argument, parent = calls.CREATIONS[event.call]
         size = event.number("size") or 0
         # Allocators learn the page size from an allocation of one byte.
-        stem = kind if kind != MEMORY else "probe" if size == 1 else "scratch"
+        stem = kind if kind != MEMORY else PROBE if size == 1 else SCRATCH
         name, by = (claim.name, claim.by) if claim else (self._objects.numbered(stem), RUNTIME)
         created = Object(kind, event.number(argument) or 0, name, by, event.line)
         created.size, created.device = size, event.number("hDevice")
@@ -90,6 +94,10 @@ class Ledger:
             created.context = self._context_of(parent[0], event.number(parent[1]), event.line)
         self._objects.add(created)
         if kind == MEMORY:
+            if claim:
+                self._named_memory.append(created)
+            else:
+                self._housekeeping[stem, "alloc"] += 1
             memory_type = event.call.removeprefix("zeMemAlloc").lower()
             yield f"alloc {name} {memory_type}{created.place} by={by} bytes={size}"
         elif claim or kind in _ALWAYS_SHOWN:
@@ -121,10 +129,14 @@ class Ledger:
             detail = f"first by={target.destroyed_by}, again by={by}"
             self._find(findings.DOUBLE_FREE, target.name, detail, event.line)
             return
-        if not self._is_foreign(target, context, "freed", event.line):
+        if kind == MEMORY and context and context.destroyed_by:
+            detail = f"freed after {context.name} was destroyed"
+            self._find(findings.WRONG_CONTEXT, target.name, detail, event.line, findings.FREED)
+        elif not self._is_foreign(target, context, findings.FREED, event.line):
             self._check_result(event)
         if event.result == SUCCESS:
             target.destroyed_by = by
+            self._housekeeping[target.stem, "free"] += target.by == RUNTIME
             self._objects.remove(target)
 
     def _destroyer(self, event: Return, handle: int | None) -> str:
@@ -140,17 +152,17 @@ class Ledger:
         if commands is None:
             return f"launch {name} in=unknown"
         if kernel:
-            self._is_foreign(kernel, commands.context, "launched", event.line)
+            self._is_foreign(kernel, commands.context, findings.LAUNCHED, event.line)
         return f"launch {name}{commands.place} on={self._devices.get(commands.device, 'unknown')}"
 
     def _copy(self, event: Return) -> str:
         commands = self._objects.live(LIST, event.number("hCommandList"))
         names = []
-        for argument, use in (("srcptr", "read"), ("dstptr", "written")):
+        for argument in ("srcptr", "dstptr"):
             memory = self._objects.holding(event.number(argument))
             names.append(memory.name if memory else "heap")
             if memory and commands:
-                self._is_foreign(memory, commands.context, use, event.line)
+                self._is_foreign(memory, commands.context, findings.COPIED, event.line)
         return f"copy {names[0]} to {names[1]}{commands.place if commands else ''}"
 
     def _context_of(self, kind: str, handle: int | None, line: int) -> Object | None:
@@ -167,18 +179,25 @@ class Ledger:
         if context is None or used.context in (None, context):
             return False
         detail = f"made{used.place}, {use} in={context.name}"
-        self._find(findings.WRONG_CONTEXT, used.name, detail, line)
+        self._find(findings.WRONG_CONTEXT, used.name, detail, line, use)
         return True
 
     def _check_result(self, event: Return) -> None:
         if not calls.is_harmless(event.call, event.result):
             detail = f"returned {event.result}"
-            self.findings.append(
-                Finding(findings.FAILED_CALL, event.call, detail, event.line, event.result)
-            )
+            self._find(findings.FAILED_CALL, event.call, detail, event.line, event.result)
 
-    def _find(self, kind: str, subject: str, detail: str, line: int) -> None:
-        self.findings.append(Finding(kind, subject, detail, line))
+    def _find(self, kind: str, subject: str, detail: str, line: int, cause: str | None = None) -> None:
+        self.findings.append(Finding(kind, subject, detail, line, cause))
+
+    def _accounts(self) -> Iterator[str]:
+        """What became of each allocation, in an order that doesn't depend on when it was freed."""
+        for memory in self._named_memory:
+            fate = f"freed{memory.place} by={memory.destroyed_by}" if memory.destroyed_by else "live"
+            yield f"account {memory.name} {fate}"
+        for stem in (SCRATCH, PROBE):
+            allocs, frees = self._housekeeping[stem, "alloc"], self._housekeeping[stem, "free"]
+            yield f"account {stem} live={allocs - frees} allocs={allocs}"
 
     def _close(self) -> Iterator[str]:
         ended = self.stop is not None and self.stop.kind == markers.END
@@ -190,11 +209,12 @@ class Ledger:
             if left.by != _UNTRACED:
                 detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
                 self._find(findings.LEAK, left.name, detail, left.line)
+        yield from self._accounts() if self._has_values else []
         yield from map(str, self.findings)
         if not ended:
             yield "trace cut: the case did not reach its end"
         elif not self._has_values:
-            yield "trace blind: the loader printed no values"
+            yield "end of trace: no values"
         else:
             yield f"end of trace: {len(self.findings)} findings"
 

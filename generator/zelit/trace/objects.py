@@ -21,6 +21,10 @@ class Object:
         self.destroyed_by: str | None = None
 
     @property
+    def stem(self) -> str:
+        return self.name.partition("#")[0]
+
+    @property
     def place(self) -> str:
         return f" in={self.context.name}" if self.context else ""
 

@@ -1,0 +1,94 @@
+"""Reading a case file: its directives, checks, parameters and rules."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from zelit.cases import rules
+
+KEYWORDS = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE", "CASE", "PARAMS"}
+
+_DIRECTIVE = re.compile(r"\s*# ([A-Z][A-Z0-9_-]+): ?(.*)")
+_SUFFIX = re.compile(r"(.*?)(?:-(NOT|DAG|LABEL|SAME|COUNT-[1-9][0-9]*))?")
+
+
+class Directive(NamedTuple):
+    line: int
+    name: str
+    text: str
+    rule: str | None  # the one that a comment above it names last
+
+    @property
+    def prefix(self) -> str:
+        return self._parts[0]
+
+    @property
+    def suffix(self) -> str:
+        return self._parts[1]
+
+    @property
+    def _parts(self) -> tuple[str, ...]:
+        match = _SUFFIX.fullmatch(self.name)
+        return match.groups("") if match else (self.name, "")
+
+
+class Pass(NamedTuple):
+    """One call of filecheck in a RUN line."""
+
+    line: int
+    options: list[str]
+    reads_raw: bool  # and not the ledger
+
+    @property
+    def prefix(self) -> str:
+        return self.options[0].partition("=")[2] if self.options else "CHECK"
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        found, rule = [], None
+        for number, line in self._comments():
+            match = _DIRECTIVE.fullmatch(line)
+            if match and not rules.ID.fullmatch(match[1]):
+                found.append(Directive(number, match[1], match[2].strip(), rule))
+            elif named := rules.ID.search(line):
+                rule = named[0]
+        return found
+
+    @property
+    def checks(self) -> list[Directive]:
+        return [directive for directive in self.directives if directive.name not in KEYWORDS]
+
+    @property
+    def passes(self) -> list[Pass]:
+        return [
+            Pass(run.line, re.findall(r"(?<!\S)-\S+", arguments), "%raw" in run.text)
+            for run in self.directives
+            if run.name == "RUN"
+            for arguments in re.findall(r"\bfilecheck\b([^|]*)", run.text)
+        ]
+
+    @property
+    def rules(self) -> list[str]:
+        directives = {directive.line for directive in self.directives}
+        comments = [line for number, line in self._comments() if number not in directives]
+        return sorted(set(rules.ID.findall("\n".join(comments))))
+
+    @property
+    def params(self) -> dict[str, str]:
+        pairs = (word.partition("=") for word in " ".join(self.values("PARAMS")).split())
+        return {name: value for name, _, value in pairs}
+
+    def values(self, keyword: str) -> list[str]:
+        return [directive.text for directive in self.directives if directive.name == keyword]
+
+    def _comments(self) -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if line.lstrip().startswith("#"):
+                yield number, line

@@ -1,0 +1,103 @@
+"""The generated suite: rendering all of it, and bringing a folder up to date with that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelit.cases import family, raw_counts
+from zelit.cases.family import Plan
+from zelit.cases.rendering import Renderer
+from zelit.errors import ZelitError
+from zelit.files import write_atomically
+from zelit.profiles.profile import Profile
+from zelit.resources import SUITES, TEMPLATES
+
+_LIT_CONFIGURATION = """\
+# ruff: noqa: F821 (lit provides `config` and `lit_config`)
+from pathlib import Path
+
+from zelit.runner import configure
+
+configure(config, lit_config, Path(__file__).parent)
+"""
+
+
+@dataclass(frozen=True)
+class Changes:
+    write: dict[Path, str]
+    remove: list[Path]
+    total: int
+
+    def apply(self) -> None:
+        for path, text in self.write.items():
+            write_atomically(path, text)
+        for path in self.remove:
+            path.unlink()
+            for folder in path.parents:
+                if any(folder.iterdir()):
+                    break
+                folder.rmdir()
+
+
+def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> Changes:
+    """What it takes to make `output` current, with the user's `own` folders of families too."""
+    cases = render(own, profiles)
+    write = {}
+    for case_id, text in cases.items():
+        path = output / case_id
+        if path.exists() and not _is_generated(path, case_id):
+            raise ZelitError(f"{path} is in the way: zelit didn't generate it, so move it first")
+        if not path.exists() or path.read_bytes() != text.encode():
+            write[path] = text
+    if output.resolve() != SUITES and not (output / "lit.cfg.py").exists():
+        write[output / "lit.cfg.py"] = _LIT_CONFIGURATION
+
+    # The cases of a folder of the user's are stale only when that folder is rendered too.
+    origins = [_origin(folder) for folder in (TEMPLATES, *own)]
+    found = {path.relative_to(output).as_posix(): path for path in sorted(output.rglob("*.py"))}
+    remove = [
+        path
+        for case_id, path in found.items()
+        if case_id not in cases and any(_is_generated(path, case_id, each) for each in origins)
+    ]
+    return Changes(write, remove, len(cases))
+
+
+def render(own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
+    """Every case's text, by id."""
+    shared = {"raw_counts": lambda program: raw_counts.blocks(program, profiles)}
+    cases: dict[str, str] = {}
+    for folder in (TEMPLATES, *own):
+        renderer = Renderer([folder, TEMPLATES], shared)
+        plans = list(family.plans(folder))
+        if not plans:
+            raise ZelitError(f"{folder} holds no family: none of its folders has a family.toml")
+        for plan in plans:
+            if plan.id in cases:
+                raise ZelitError(f"{folder / plan.template}: there is a case {plan.id} already")
+            cases[plan.id] = renderer.render(plan, _header(plan, folder))
+    return cases
+
+
+def _origin(folder: Path) -> str:
+    name = folder.resolve().name.encode("ascii", "replace").decode()
+    return f"# Generated from {'' if folder == TEMPLATES else 'your '}{' '.join(name.split())}/"
+
+
+def _header(plan: Plan, folder: Path) -> str:
+    command = "zelit generate" if folder == TEMPLATES else "zelit generate --templates"
+    params = " ".join(f"{axis}={value}" for axis, value in plan.params.items())
+    return (
+        f"{_origin(folder)}{plan.template}; edit that, then run `{command}`.\n"
+        f"# CASE: {plan.id}\n"
+        f"# PARAMS: {params}\n"
+    )
+
+
+def _is_generated(path: Path, case_id: str, origin: str = "# Generated from ") -> bool:
+    """A copy that someone made to work on has the header too, but lies at another path."""
+    if not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        first, second = file.readline(1000), file.readline(1000)
+    return first.startswith(origin) and second.rstrip() == f"# CASE: {case_id}"

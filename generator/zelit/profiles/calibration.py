@@ -1,0 +1,85 @@
+"""Measuring a profile from the trace of the calibration program."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from zelit.errors import ZelitError
+from zelit.profiles.profile import KEPT, PROBES, TRANSFERRED, Frees, Key, Profile
+from zelit.stacks.environment import Environment
+from zelit.stacks.observation import Observation, run_traced
+from zelit.trace.dialects import CALL_PREFIXES
+from zelit.trace.findings import COPIED
+from zelit.trace.ledger import PROBE, SCRATCH, Ledger
+
+_CONTEXTS = 2
+_MEMORY = ("host", "shared", "device")
+
+_Free = tuple[str, int]  # the call, and the lines printed for it
+
+
+def measure(environment: Environment, observed: Observation) -> Profile:
+    features = observed.devices[0]["features"]
+    kinds = [kind for kind in _MEMORY if f"{kind}-usm" in observed.features]
+    pooling_off = {"SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR": "1"}
+    trace = run_traced(environment, "zelit.harness.calibration", *kinds, **pooling_off)
+    seen = _frees(trace.splitlines(), observed.dialect)
+
+    repeats = {PROBES: _CONTEXTS, KEPT: 2 * len(kinds), TRANSFERRED: 1}
+    repeats |= {f"{kind}-{use}": 1 for kind in kinds for use in ("at-home", "visiting")}
+    frees = {kind: _each(kind, seen[kind], times) for kind, times in repeats.items()}
+    return Profile(Key.of(environment.stack, observed), features, observed.dialect, frees)
+
+
+def _frees(trace: Sequence[bytes], dialect: str) -> dict[str, list[_Free]]:
+    """Every free by its kind. Refuses a trace that has anything wrong in it."""
+    sign = f"{CALL_PREFIXES[dialect]}zeMemFree".encode()
+    call, printed = "", 0
+
+    def watched() -> Iterator[bytes]:
+        # The ledger reads lazily, so these two describe the free that it yields next.
+        nonlocal call, printed
+        for line in trace:
+            printed += line.count(sign)
+            if returned := re.search(rb"\) in (zeMemFree\w*)\(", line):
+                call = returned[1].decode()
+            yield line
+
+    ledger = Ledger()
+    frees: dict[str, list[_Free]] = defaultdict(list)
+    phases: dict[str, str] = {}  # scratch -> the phase that allocated it
+    faults = []
+    phase = expected = line = ""
+    for line in ledger.read(watched()):
+        verb, _, rest = line.partition(" ")
+        name = rest.partition(" ")[0]
+        if verb == "phase":
+            phase = rest
+        elif verb == "expect":
+            expected = rest
+        elif verb == "data" and line != expected:
+            faults.append(f"expected {expected}, observed {line}")
+        elif verb == "alloc" and name.startswith(SCRATCH):
+            phases[name] = phase
+        elif verb == "free":
+            kind = PROBES if name.startswith(PROBE) else phases.get(name, name)
+            if (kind == KEPT) != line.endswith("by=app"):
+                faults.append(f"freed by the wrong owner: {line}")
+            frees[kind].append((call, printed))
+            printed = 0
+    # A copy in the wrong context is for the cases to report. It has no bearing on a count of frees.
+    faults += [str(finding) for finding in ledger.findings if finding.cause != COPIED]
+    if faults or line != f"end of trace: {len(ledger.findings)} findings":
+        details = "".join(f"\n  {fault}" for fault in (faults or [line])[:5])
+        raise ZelitError(f"calibration won't record a fault as housekeeping:{details}")
+    return frees
+
+
+def _each(kind: str, frees: list[_Free], times: int) -> Frees:
+    lines = sum(printed for _, printed in frees)
+    if len(frees) % times or lines % times:
+        raise ZelitError(
+            f"calibration saw {len(frees)} frees of {kind} in {times} like steps, "
+            "so no count can be predicted on this stack"
+        )
+    return Frees(len(frees) // times, lines // times, sorted({call for call, _ in frees}))

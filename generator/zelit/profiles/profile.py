@@ -1,0 +1,106 @@
+"""A profile: the capabilities, log dialect and housekeeping frees measured on one set-up."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import tomli_w
+from packaging.version import Version
+
+from zelit.errors import ZelitError, unknown
+from zelit.files import check_keys, read_toml, write_atomically
+from zelit.resources import SUITES
+from zelit.stacks import cache, catalogue
+from zelit.stacks.observation import Observation
+from zelit.stacks.stack import Stack
+from zelit.trace.dialects import CALL_PREFIXES
+
+PREFIX_START = "RAW-"
+
+# The kinds of free. The others are scratch, by memory and use: "host-at-home", "shared-visiting".
+PROBES, KEPT, TRANSFERRED = "probes", "kept", "transferred"
+
+_FORMAT = 1
+_HEADER = "# Measured by `zelit generate --stack`; don't edit.\n"
+
+
+@dataclass(frozen=True)
+class Key:
+    """All that the counts vary with. The loader isn't here: each logs a call's entry once."""
+
+    stack: str
+    release: str
+    adapter: str
+    simulated: bool
+    driver_version: str
+    devices: list[str]  # PCI ids
+
+    @classmethod
+    def of(cls, stack: Stack, observed: Observation) -> "Key":
+        version = observed.devices[0]["driver_version"]
+        ids = [device["pci_id"] for device in observed.devices]
+        return cls(stack.name, stack.release, observed.adapter, observed.simulated, version, ids)
+
+
+@dataclass(frozen=True)
+class Frees:
+    count: int  # for one context if they are probes, and else for one buffer
+    lines: int  # that UR_L0_DEBUG prints for them
+    calls: list[str]
+
+
+@dataclass(frozen=True)
+class Profile:
+    key: Key
+    features: list[str]
+    dialect: str
+    frees: dict[str, Frees]
+
+    @property
+    def name(self) -> str:
+        key = self.key
+        kind = "integrated" if "integrated" in self.features else "discrete"
+        device = kind if key.simulated else f"{key.devices[0]} {key.driver_version}"
+        return f"{key.stack} {key.adapter} {device}"
+
+    @property
+    def prefix(self) -> str:
+        """Of its checks in a case. Profiles that print the same lines share their checks."""
+        lines = sorted(f"{kind} {frees.lines}" for kind, frees in self.frees.items())
+        return PREFIX_START + cache.digest([self.dialect, *lines])[:6].upper()
+
+    def store(self, suites: Path) -> Path:
+        key = self.key
+        devices = f"{len(key.devices)}x{key.devices[0].partition(':')[2]}"
+        unique = cache.digest([repr(key)])[:6]
+        kind = "simulated" if key.simulated else "hardware"
+        path = suites / "profiles" / key.stack / f"{key.adapter}-{kind}-{devices}-{unique}.toml"
+        write_atomically(path, _HEADER + tomli_w.dumps({"format": _FORMAT, **asdict(self)}))
+        return path
+
+
+def load_all(suites: Path) -> list[Profile]:
+    """Ours and the suite's own, oldest release first. The suite's replace ours."""
+    paths = [path for folder in (SUITES, suites) for path in sorted(folder.glob("profiles/*/*.toml"))]
+    profiles = {repr(profile.key): profile for profile in map(_load, paths)}
+    return sorted(profiles.values(), key=lambda p: (Version(p.key.release), p.name, repr(p.key)))
+
+
+def find(profiles: Iterable[Profile], key: Key) -> Profile | None:
+    return next((profile for profile in profiles if profile.key == key), None)
+
+
+def _load(path: Path) -> Profile:
+    table = read_toml(path, version=_FORMAT)
+    check_keys(table, str(path), {"key": dict, "features": list, "dialect": str, "frees": dict})
+    texts = dict.fromkeys(("stack", "release", "adapter", "driver_version"), str)
+    check_keys(table["key"], f"{path}: key", {**texts, "simulated": bool, "devices": list})
+    if not catalogue.is_number(table["key"]["release"]) or not table["key"]["devices"]:
+        raise ZelitError(f"{path}: the key needs a release number and a device")
+    if table["dialect"] not in CALL_PREFIXES:
+        raise ZelitError(f"{path}: {unknown('dialect', table['dialect'], CALL_PREFIXES)}")
+    for kind in {PROBES, KEPT, TRANSFERRED, *table["frees"]}:
+        fields = {"count": int, "lines": int, "calls": list}
+        check_keys(table["frees"].get(kind), f"{path}: frees.{kind}", fields)
+    frees = {kind: Frees(**fields) for kind, fields in table["frees"].items()}
+    return Profile(Key(**table["key"]), table["features"], table["dialect"], frees)

@@ -1,0 +1,125 @@
+"""Baselines: the known failures, in commented TOML files layered from general to specific."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lit.BooleanExpression import BooleanExpression
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from zelit.errors import ZelitError, unknown
+from zelit.files import check_keys, read_text, read_toml
+from zelit.resources import SUITES
+
+FORMAT = 1
+
+_SCOPE = {"releases": str, "adapter": str, "device": str}
+_ENTRY = {"cases": list, "signature": list, "reason": str}
+_TABLES = ("failure", "fixed")
+
+
+@dataclass(frozen=True)
+class Entry:
+    cases: list[str]
+    signature: list[str]
+    reason: str
+    origin: str
+    fixed: bool  # takes back what a more general layer expects
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What one case is known to do wrong."""
+
+    entries: dict[str, Entry]  # by the part of a signature that it expects
+
+    def excuses(self, part: str) -> bool:
+        return any(matches(pattern, part) for pattern in self.entries)
+
+    def unmet(self, signature: Sequence[str]) -> list[str]:
+        return [p for p in self.entries if not any(matches(p, part) for part in signature)]
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(dict.fromkeys(f"{e.reason} ({e.origin})" for e in self.entries.values()))
+
+
+class Baseline:
+    def __init__(self, suites: Path, release: str, adapter: str, features: set[str]) -> None:
+        """The layers of ours and of `suites` that apply to this set-up."""
+        folders = dict.fromkeys(folder.resolve() / "baselines" for folder in (SUITES, suites))
+        layers = [read(path) for folder in folders for path in sorted(folder.rglob("*.toml"))]
+        self._entries = [
+            entry
+            for scope, entries in sorted(layers, key=lambda layer: _specificity(layer[0]))
+            if SpecifierSet(scope.get("releases", "")).contains(release)
+            and scope.get("adapter", adapter) == adapter
+            and BooleanExpression.evaluate(scope.get("device", "true"), features)
+            for entry in entries
+        ]
+
+    def expectation(self, case_id: str) -> Expectation:
+        entries: dict[str, Entry] = {}
+        for entry in self._entries:
+            if any(matches(pattern, case_id) for pattern in entry.cases):
+                for part in entry.signature:
+                    if entry.fixed:
+                        entries.pop(part, None)
+                    else:
+                        entries[part] = entry
+        return Expectation(entries)
+
+
+def matches(pattern: str, text: str) -> bool:
+    """`*` is the one wildcard: signatures are full of brackets."""
+    return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text) is not None
+
+
+def read(path: Path) -> tuple[dict[str, str], list[Entry]]:
+    """A layer: where it applies, and its entries in the order of the file."""
+    table = read_toml(path, version=FORMAT)
+    check_keys(table, str(path), {}, {**_SCOPE, **dict.fromkeys(_TABLES, list)})
+    scope = {key: table[key] for key in _SCOPE if key in table}
+    _check_scope(scope, path)
+    lines = read_text(path).split("\n")
+    entries = [entry for name in _TABLES for entry in _entries(table, name, path, lines)]
+    return scope, [entry for _, entry in sorted(entries, key=lambda pair: pair[0])]
+
+
+def _entries(
+    table: dict[str, Any], name: str, path: Path, lines: Iterable[str]
+) -> Iterator[tuple[int, Entry]]:
+    starts = (n for n, line in enumerate(lines, 1) if re.match(rf"\s*\[\[\s*{name}\s*]]", line))
+    for fields in table.get(name, []):
+        line = next(starts, 1)
+        check_keys(fields, f"{path}:{line}", _ENTRY)
+        reason = " ".join(fields["reason"].split())
+        if not reason:
+            raise ZelitError(f"{path}:{line}: every entry needs a reason")
+        for key in ("cases", "signature"):
+            if not fields[key] or not all(isinstance(item, str) for item in fields[key]):
+                raise ZelitError(f"{path}:{line}: `{key}` must list one string or more")
+        if any(not part.strip("* ") for part in fields["signature"]):
+            raise ZelitError(f"{path}:{line}: a signature of `*` would excuse any failure")
+        origin = f"{path.name}:{line}"
+        yield line, Entry(fields["cases"], fields["signature"], reason, origin, name == "fixed")
+
+
+def _check_scope(scope: dict[str, str], path: Path) -> None:
+    try:
+        SpecifierSet(scope.get("releases", ""))
+    except InvalidSpecifier:
+        raise ZelitError(f'{path}: write `releases` like ">=2025.2, <2026.1"') from None
+    if scope.get("adapter", "v1") not in ("v1", "v2"):
+        raise ZelitError(f"{path}: {unknown('adapter', scope['adapter'], ('v1', 'v2'))}")
+    try:
+        BooleanExpression.evaluate(scope.get("device", "true"), set())
+    except ValueError as error:
+        raise ZelitError(f"{path}: `device`: {' '.join(str(error).split())}") from None
+
+
+def _specificity(scope: dict[str, str]) -> tuple[int, bool, int]:
+    one_release = scope.get("releases", "").startswith("==")
+    return len(scope), one_release, scope.get("device", "").count("&&")

@@ -1,0 +1,117 @@
+"""The lit format: one test for each case and adapter, judged against the baseline."""
+
+import copy
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+import lit.Test
+import lit.TestRunner
+
+from zelit.cases.source import Source
+from zelit.runner.record import SEPARATOR, Outcome
+from zelit.runner.setting import Setting
+from zelit.runner.status import Status
+from zelit.runner.verdict import Judge
+
+DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
+
+_CODES = {
+    Status.PASS: lit.Test.PASS,
+    Status.FLAKY: lit.Test.FLAKYPASS,
+    Status.XFAIL: lit.Test.XFAIL,
+    Status.UNSUPPORTED: lit.Test.UNSUPPORTED,
+    Status.XPASS: lit.Test.XPASS,
+    Status.FAIL: lit.Test.FAIL,
+    Status.CRASH: lit.Test.ResultCode("CRASH", "Crashed", True),
+    Status.TIMEOUT: lit.Test.TIMEOUT,
+    Status.ERROR: lit.Test.ResultCode("ERROR", "Errored", True),
+}
+
+
+class Case(lit.Test.Test):  # type: ignore[misc]
+    """Named ID@ADAPTER, so that each adapter's result stands apart in every report."""
+
+    def __init__(
+        self, suite: Any, path: tuple[str, ...], config: Any, case_id: str, setting: Setting
+    ) -> None:
+        config = copy.copy(config)
+        config.environment = setting.variables
+        config.available_features = {*config.available_features, *setting.features}
+        super().__init__(suite, (*path[:-1], f"{path[-1]}@{setting.adapter}"), config)
+        self.id = case_id
+        self.path = Path(suite.getSourcePath(path))
+        self.setting = setting
+
+    def getSourcePath(self) -> str:
+        return str(self.path)
+
+    def isExpectedToFail(self) -> bool:
+        return False  # XFAIL would excuse a crash too; only the baseline excuses
+
+
+class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
+    def __init__(
+        self, settings: Sequence[Setting], suites: Path, run: Path, discovered: list[Case]
+    ) -> None:
+        super().__init__()
+        self._suites = suites.resolve()
+        self._settings = settings
+        self._run = run
+        self._discovered = discovered
+
+    def __getstate__(self) -> dict[str, Any]:
+        # lit sends the format to a worker with every test.
+        return self.__dict__ | {"_settings": [], "_discovered": []}
+
+    def __deepcopy__(self, memo: object) -> "CaseFormat":
+        return self  # a lit.local.cfg copies the configuration
+
+    def getTestsForPath(
+        self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any
+    ) -> Iterator[Case]:
+        file = Path(suite.source_root).resolve().joinpath(*path)
+        is_case = file.suffix == ".py" and not file.name.startswith((".", "lit."))
+        # A checkout's configuration is at its top, where there is other Python too.
+        if is_case and file.is_relative_to(self._suites):
+            case_id = file.relative_to(self._suites).as_posix()
+            cases = [Case(suite, path, config, case_id, setting) for setting in self._settings]
+            self._discovered += cases
+            yield from cases
+
+    def execute(self, test: Case, lit_config: Any) -> Any:
+        if (self._run / DEVICE_LOST).exists():
+            return lit.Test.Result(lit.Test.SKIPPED, "not run: the device was lost")
+        start = time.monotonic()
+        trace = self._run / "traces" / f"{test.id}@{test.setting.adapter}.log"
+        trace.parent.mkdir(parents=True, exist_ok=True)
+        substitutions = test.setting.substitutions(trace)
+        result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
+        if lit_config.noExecute or result.code is lit.Test.EXCLUDED:
+            return result
+
+        source = Source(test.path.read_text("utf-8", "replace"))
+        judge = Judge(test.id, test.path, source, test.setting, trace)
+        if result.code is lit.Test.UNSUPPORTED:
+            verdict = judge.unsupported(test.getMissingRequiredFeatures(), result.output)
+        else:
+            verdict = judge.verdict(result)
+        if verdict.device_lost and test.setting.careful:
+            (self._run / DEVICE_LOST).write_text(test.id)
+        result.code, result.output = _CODES[verdict.status], verdict.message
+        result.outcome = Outcome(
+            id=test.id,
+            adapter=test.setting.adapter,
+            params=source.params,
+            rules=source.rules,
+            status=verdict.status,
+            seconds=round(time.monotonic() - start, 3),
+            signature=SEPARATOR.join(verdict.signature) or None,
+            summary=verdict.summary,
+            unexcused=verdict.unexcused,
+            unmet=verdict.unmet,
+            trace=str(trace.relative_to(self._run)) if trace.exists() else None,
+        )
+        return result

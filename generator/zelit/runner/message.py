@@ -1,0 +1,38 @@
+"""The message of a case that failed."""
+
+from collections.abc import Mapping, Sequence
+
+from zelit.cases import rules
+from zelit.runner.diagnosis import Diagnosis, Problem
+from zelit.runner.status import Status
+
+_PROBLEMS = 4
+_HISTORY = 14
+
+
+def headline(status: Status, problem: Problem) -> str:
+    if status == Status.ERROR:
+        return f"no verdict: {problem.observed}"
+    return f"{rules.cite(problem.rule)} (object: {problem.subject})"
+
+
+def compose(diagnosis: Diagnosis, problems: Sequence[Problem], facts: Mapping[str, str]) -> str:
+    """The rule, expected against observed, the object's ledger lines, and then `facts`."""
+    lines = []
+    for problem in problems[:_PROBLEMS]:
+        lines.append(headline(diagnosis.status, problem))
+        lines += _field("expected", [problem.expected]) + _field("observed", [problem.observed])
+    if len(problems) > _PROBLEMS:
+        lines.append(f"... and {len(problems) - _PROBLEMS} more")
+    lines.append("")
+    lines += _field("ledger", diagnosis.history(problems[0].subject)[-_HISTORY:])
+    lines += _field("output", diagnosis.output)
+    return "\n".join(lines) + "\n" + list_facts(facts)
+
+
+def list_facts(facts: Mapping[str, str]) -> str:
+    return "".join(f"{line}\n" for name, fact in facts.items() for line in _field(name, [fact]))
+
+
+def _field(name: str, lines: Sequence[str]) -> list[str]:
+    return [f"  {'' if index else name:<9} {line}" for index, line in enumerate(lines)]

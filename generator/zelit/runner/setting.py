@@ -1,0 +1,75 @@
+"""A setting: all that the cases of one adapter run with and are judged by."""
+
+import shlex
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelit.profiles import profile
+from zelit.runner.baseline import Baseline
+from zelit.stacks import catalogue
+from zelit.stacks.environment import Environment
+from zelit.stacks.observation import TRACE_VALUES, Observation
+
+PROFILE = "profile"
+
+# Each case says for itself whether pooling is on, and v1 takes any value of these for off.
+_POOLING = ("SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR", "UR_L0_DISABLE_USM_ALLOCATOR")
+
+
+@dataclass(frozen=True)
+class Setting:
+    adapter: str
+    summary: str
+    options: dict[str, str]
+    variables: dict[str, str]
+    python: Path
+    features: set[str]
+    cures: dict[str, str]  # by missing feature
+    profile_prefix: str
+    baseline: Baseline
+    careful: bool  # it may be a GPU
+
+    @classmethod
+    def of(cls, environment: Environment, observed: Observation, suites: Path) -> "Setting":
+        stack, options = environment.stack, environment.selection.options()
+        known = profile.find(profile.load_all(suites), profile.Key.of(stack, observed))
+        variables = {k: v for k, v in environment.variables.items() if k not in _POOLING}
+        variables["PATH"] = f"{sysconfig.get_path('scripts')}:{variables['PATH']}"  # for filecheck
+        variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
+        healthy = {name: value for name, value in options.items() if name != "fault"}
+        cures = {
+            PROFILE: f"no profile has been measured for this set-up: run `zelit generate "
+            f"{spell_options(healthy)}`",
+            TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
+            f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
+            "two-devices": "there is one device only",
+        }
+        return cls(
+            adapter=observed.adapter,
+            summary=observed.summary(stack.name),
+            options=options,
+            variables=variables,
+            python=environment.python,
+            features=observed.features | ({PROFILE} if known else set()),
+            cures=cures,
+            profile_prefix=known.prefix if known else "",
+            baseline=Baseline(suites, stack.release, observed.adapter, observed.features),
+            careful=not environment.device.is_reference,
+        )
+
+    def substitutions(self, trace: Path) -> list[tuple[str, str]]:
+        filters = [sys.executable, "-S", "-P", "-m", "zelit.trace"]
+        commands = {
+            "%python": [str(self.python), "-P"],  # -P: a case's neighbours are not modules
+            "%ledger": [*filters, "--save", str(trace)],
+            "%raw": [*filters, "--plain", str(trace)],
+            "%profile": [self.profile_prefix],
+        }
+        # lit goes on substituting in what it has substituted, so a path's % is doubled.
+        return [(name, shlex.join(words).replace("%", "%%")) for name, words in commands.items()]
+
+
+def spell_options(options: dict[str, str]) -> str:
+    return shlex.join(word for name, value in options.items() for word in (f"--{name}", value))

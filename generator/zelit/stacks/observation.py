@@ -1,0 +1,148 @@
+"""What an environment really loads and offers, as a process in it sees. Nothing is assumed."""
+
+import json
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from zelit.errors import ZelitError
+from zelit.stacks import device, host
+from zelit.stacks.environment import Environment
+from zelit.trace import dialects
+from zelit.trace.ledger import Ledger
+
+TRACE_VALUES = "trace-values"
+
+_REFERENCE_NAME = "zelit reference device"
+_RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
+_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Observation:
+    adapter: str
+    platform: str
+    dpctl: str
+    libraries: list[str]
+    devices: list[dict[str, Any]]  # name, pci_id, driver_version, features
+    dialect: str  # what UR_L0_DEBUG prints: a key of dialects.CALL_PREFIXES
+    has_values: bool
+    variables: dict[str, str]
+
+    @property
+    def simulated(self) -> bool:
+        return any(each["name"].startswith(_REFERENCE_NAME) for each in self.devices)
+
+    @property
+    def loader(self) -> str:
+        path = next((path for path in self.libraries if "/libze_loader.so" in path), "")
+        return path.rpartition(".so.")[2] or "unknown"
+
+    @property
+    def features(self) -> set[str]:
+        """For REQUIRES. Cases use two devices at most, and need a capability on both."""
+        first, last = self.devices[0], self.devices[:2][-1]
+        features = set(first["features"]) & {*last["features"], "integrated", "discrete"}
+        features |= {self.adapter, f"pci-{first['pci_id'].partition(':')[2]}"}
+        features.add("reference" if self.simulated else "hardware")
+        if len(self.devices) > 1:
+            features.add("two-devices")
+        if self.has_values:
+            features.add(TRACE_VALUES)
+        return features
+
+    def summary(self, stack: str) -> str:
+        first = self.devices[0]
+        count = f"{len(self.devices)} x " if len(self.devices) > 1 else ""
+        return (
+            f"{'SIMULATED: ' if self.simulated else ''}runtime {stack}, dpctl {self.dpctl}, "
+            f"adapter {self.adapter}, loader {self.loader}, "
+            f"{count}{first['name']} with driver {first['driver_version']}"
+        )
+
+
+def run_traced(environment: Environment, module: str, *arguments: str, **variables: str) -> bytes:
+    """Run a program of the harness to a clean exit, and return its trace."""
+    try:
+        done = subprocess.run(
+            [environment.python, "-m", module, *arguments],
+            env={**environment.variables, "UR_L0_DEBUG": "1", **variables},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired as expired:
+        raise _unusable(environment, f"hung for {_SECONDS} s", expired.stdout or b"") from None
+    if done.returncode:
+        raise _unusable(environment, f"ended with status {done.returncode}", done.stdout)
+    return done.stdout
+
+
+def observe(environment: Environment) -> Observation:
+    """Run one kernel, and refuse if the libraries or the adapter aren't those asked for."""
+    with tempfile.NamedTemporaryFile() as file:
+        healthy = environment.with_options(fault=None)
+        trace = run_traced(healthy, "zelit.harness.observe", file.name)
+        report = json.load(file)
+    if not report["devices"]:
+        raise _unusable(environment, "found no Level Zero GPU", trace)
+    ledger = list(Ledger().read(trace.splitlines()))
+    observation = Observation(
+        adapter="v2" if report["platform"].endswith("V2") else "v1",
+        dialect="adapter" if b"ZE ---> zeDeviceGet" in trace else "loader",
+        # Some loaders print values, but not the handles that a call gives back.
+        has_values=any(line.startswith("launch fill in=home ") for line in ledger),
+        variables={
+            name: value
+            for name, value in sorted(environment.variables.items())
+            if name.startswith(_RECORDED)
+        },
+        **report,
+    )
+    _check(environment, observation)
+    return observation
+
+
+def _check(environment: Environment, observed: Observation) -> None:
+    asked = environment.selection.adapter
+    if asked in ("v1", "v2") and asked != observed.adapter:
+        raise ZelitError(f"adapter {asked} was asked for, but the runtime took {observed.adapter}")
+    if environment.device.name == device.HARDWARE and observed.simulated:
+        raise ZelitError("hardware was asked for, but the loader found the reference device")
+    driver = environment.device.driver
+    if driver and str(driver.resolve()) not in observed.libraries:
+        raise ZelitError(f"the driver {driver} was asked for, but it is not what the loader took")
+    # A library must come from the first of our folders that has one of its name.
+    folders = environment.library_folders
+    for mapped in map(Path, observed.libraries):
+        stem = re.sub(r"\.so.*", ".so", mapped.name)
+        ours = next((folder for folder in folders if any(folder.glob(f"{stem}*"))), None)
+        if ours and mapped not in {path.resolve() for path in ours.glob(f"{stem}*")}:
+            raise ZelitError(
+                f"{stem} was to come from {ours}, but {mapped} was loaded. "
+                "Is LD_PRELOAD set, or has a library a run path of its own?"
+            )
+
+
+def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
+    ledger = Ledger()
+    list(ledger.read(trace.splitlines()))
+    output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
+    details = [line for line in output if not dialects.is_trace(line)][-5:]
+    details += map(str, ledger.findings[:3])
+    if not environment.device.simulated and not environment.device.driver:
+        gpus = host.intel_gpus()
+        details += [obstacle for gpu in gpus if (obstacle := gpu.obstacle)]
+        details.append(
+            "Is Intel's driver (libze_intel_gpu.so.1) installed?"
+            if gpus
+            else "This machine has no Intel GPU on its PCI bus."
+        )
+        details.append("To run on the CPU instead, choose the device `reference`.")
+    where = f"stack {environment.stack.name}, {environment.device.driver or environment.device.name}"
+    return ZelitError("\n  ".join([f"a first small program {what} ({where})", *details]))

@@ -1,0 +1,53 @@
+# Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
+# CASE: accounting/both-ways/pooling-on-shared-transfer.py
+# PARAMS: scenario=both-ways pooling=on memory=shared ownership=transfer
+# REQUIRES: device-usm, shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # Each context holds an allocation of its own, and a scratch copy of the other's.
+    # CHECK: alloc other device in=away by=app
+    other = away.alloc_device("other", range(50, 62))
+    guest = away.make_buffer(other, ownership="keep", name="guest")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=away on=device0
+    away.run(kernels.affine, guest, 2, 10)
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, guest, 3, 10)
+    # CHECK: data [340, 346, 352, 358, 364, 370, 376, 382, 388, 394, 400, 406] guards whole of=guest
+    t.print(guest)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 2, 10)
+    # CHECK: launch affine in=away on=device0
+    away.run(kernels.affine, buffer, 3, 10)
+    # CHECK: data [46, 52, 58, 64, 70, 76, 82, 88, 94, 100, 106, 112] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+
+    guest.release()
+    other.free()
+
+# S23 under transfer the runtime frees the allocation.
+# CHECK: account memory freed in=home by=runtime
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: account other freed in=away by=app
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,31 @@
+# Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
+# CASE: accounting/one-context/pooling-on-host-keep.py
+# PARAMS: scenario=one-context pooling=on memory=host ownership=keep
+# REQUIRES: host-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 2, 10)
+    # CHECK: data [12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: account memory freed in=home by=app
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# CHECK: end of trace: 0 findings

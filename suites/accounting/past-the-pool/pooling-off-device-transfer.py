@@ -1,0 +1,35 @@
+# Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
+# CASE: accounting/past-the-pool/pooling-off-device-transfer.py
+# PARAMS: scenario=past-the-pool pooling=off memory=device ownership=transfer
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 1310721))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 2, 10)
+    # CHECK: launch affine in=away on=device0
+    away.run(kernels.affine, buffer, 3, 10)
+    # CHECK: data [46, 52, 58, 64, ... 1310720 in all, crc32 cfb4f0f7] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+
+# S23 under transfer the runtime frees the allocation.
+# CHECK: account memory freed in=home by=runtime
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# CHECK: end of trace: 0 findings

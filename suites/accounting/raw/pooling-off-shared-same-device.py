@@ -1,0 +1,73 @@
+# Generated from templates/accounting/raw.py.j2; edit that, then run `zelit generate`.
+# CASE: accounting/raw/pooling-off-shared-same-device.py
+# PARAMS: pooling=off memory=shared away=same-device
+# REQUIRES: shared-usm, profile
+# RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+# RUN: %raw | filecheck --check-prefix=LAUNCHES "%s"
+# RUN: %raw | filecheck --check-prefix=%profile "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    home = t.context("home")
+
+    away = t.context("away")
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    mine = home.alloc_shared("mine", range(12))
+    buffer = home.make_buffer(mine, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    home.run(kernels.affine, buffer, 1, 99)
+    away.run(kernels.affine, buffer, 2, 99)
+    # CHECK: data [297, 299, 301, 303, 305, 307, 309, 311, 313, 315, 317, 319] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    mine.free()
+
+    # S23 under transfer the runtime frees the allocation.
+    memory = home.alloc_shared("memory", range(12))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    home.run(kernels.affine, buffer, 1, 99)
+    away.run(kernels.affine, buffer, 2, 99)
+    # CHECK: data [297, 299, 301, 303, 305, 307, 309, 311, 313, 315, 317, 319] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: {{0.findings|no.values}}
+
+# A02 a kernel runs where it was submitted, and changes its data and nothing else.
+# LAUNCHES-COUNT-4: [trace] zeCommandListAppendLaunchKernel
+# LAUNCHES-NOT: [trace] zeCommandListAppendLaunchKernel
+
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# The model says which frees there are, and each profile how many lines they take.
+#
+# 2026.2.1/v1/discrete:
+# 1 kept + 1 transferred + 2 scratch + 0 probes = 4
+# RAW-4303F7: ] begin
+# RAW-4303F7-COUNT-4: [trace] zeMemFree
+# RAW-4303F7-NOT: [trace] zeMemFree
+#
+# 2026.2.1/v1/integrated:
+# 1 kept + 1 transferred + 4 scratch + 0 probes = 6
+# RAW-ACBEF9: ] begin
+# RAW-ACBEF9-COUNT-6: [trace] zeMemFree
+# RAW-ACBEF9-NOT: [trace] zeMemFree
+#
+# 2026.2.1/v2/discrete:
+# 1 kept + 1 transferred + 2 scratch + 16 probes = 20
+# RAW-EDB0D3: ] begin
+# RAW-EDB0D3-COUNT-20: [trace] zeMemFree
+# RAW-EDB0D3-NOT: [trace] zeMemFree
+#
+# 2026.2.1/v2/integrated:
+# 1 kept + 1 transferred + 2 scratch + 16 probes = 20
+# RAW-2DBC95: ] begin
+# RAW-2DBC95-COUNT-20: [trace] zeMemFree
+# RAW-2DBC95-NOT: [trace] zeMemFree

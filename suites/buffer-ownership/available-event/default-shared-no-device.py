@@ -1,0 +1,38 @@
+# Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: buffer-ownership/available-event/default-shared-no-device.py
+# PARAMS: use=available-event ownership=default memory=shared-no-device
+# REQUIRES: shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13), with_device=False)
+    gate = home.gate()
+    ready = memory.write_after(gate, range(41, 53))
+
+    # S24 a buffer waits for its available event before it uses the memory.
+    with gate.opens_when_blocked():
+        buffer = home.make_buffer(memory, available=ready)
+
+        # CHECK: launch affine in=home on=device0
+        home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: data [223, 226, 229, 232, 235, 238, 241, 244, 247, 250, 253, 256] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

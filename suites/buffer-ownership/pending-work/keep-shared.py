@@ -1,0 +1,57 @@
+# Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: buffer-ownership/pending-work/keep-shared.py
+# PARAMS: use=pending-work ownership=keep memory=shared
+# REQUIRES: device-usm, shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # The witness gets the buffer's last contents, which the application can't read itself.
+    # CHECK: alloc other device in=home by=app
+    other = home.alloc_device("other", range(500, 512))
+    witness = home.make_buffer(other, ownership="keep", name="witness")
+
+    gate = home.gate()
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.submit(kernels.affine, buffer, 3, 100, after=gate)
+    # CHECK: launch copy in=home on=device0
+    home.submit(kernels.copy, buffer, witness)
+
+    # S36 under keep the destructor blocks until all work on the buffer is done.
+    # CHECK: release buffer
+    # CHECK-NOT: released buffer
+    # CHECK: open gate
+    # CHECK: released buffer
+    with gate.opens_when_blocked():
+        buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: free memory
+    # CHECK: kept memory
+    # S37 under keep the contents may or may not be written back.
+    # CHECK-SAME: guards whole
+    t.print_kept(memory)
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=witness
+    t.print(witness)
+
+    witness.release()
+    other.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

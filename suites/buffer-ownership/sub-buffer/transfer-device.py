@@ -1,0 +1,47 @@
+# Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: buffer-ownership/sub-buffer/transfer-device.py
+# PARAMS: use=sub-buffer ownership=transfer memory=device
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    part = buffer.sub_buffer("part", first=4, rows=4)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, part, 3, 100)
+
+    # CHECK: data [1, 2, 3, 4, 115, 118, 121, 124, 9, 10, 11, 12] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK: released buffer
+    # CHECK-NOT: free memory
+    buffer.release()
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, part, 2, 1)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: data [231, 237, 243, 249] of=part
+    t.print(part)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release part
+    part.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,29 @@
+# Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: buffer-ownership/unused/transfer-host.py
+# PARAMS: use=unused ownership=transfer memory=host
+# REQUIRES: host-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 13))
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=memory
+    t.print(memory)
+
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,52 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there-and-back/other-device-read-shared-transfer-float32-12.py
+# PARAMS: route=there-and-back away=other-device access=read memory=shared ownership=transfer dtype=float32 shape=12
+# REQUIRES: device-usm, shared-usm, two-devices, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away", device=1)
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13), dtype="float32")
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # CHECK: alloc other device in=away by=app
+    other = away.alloc_device("other", range(7, 19), dtype="float32")
+    result = away.make_buffer(other, ownership="keep", name="result")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch copy in=away on=device1
+    away.run(kernels.copy, buffer, result)
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 5, 3)
+
+    # CHECK: data [103.0, 106.0, 109.0, 112.0, 115.0, 118.0, 121.0, 124.0, 127.0, 130.0, 133.0, 136.0] guards whole of=result
+    t.print(result)
+
+    result.release()
+    other.free()
+
+    # CHECK: data [518.0, 533.0, 548.0, 563.0, 578.0, 593.0, 608.0, 623.0, 638.0, 653.0, 668.0, 683.0] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

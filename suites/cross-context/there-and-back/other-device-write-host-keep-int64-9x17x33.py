@@ -1,0 +1,50 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there-and-back/other-device-write-host-keep-int64-9x17x33.py
+# PARAMS: route=there-and-back away=other-device access=write memory=host ownership=keep dtype=int64 shape=9x17x33
+# REQUIRES: host-usm, two-devices, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away", device=1)
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 5050), dtype="int64", shape=(9, 17, 33))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch fill in=away on=device1
+    away.run(kernels.fill, buffer, 20, 5)
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 5, 3)
+
+    # CHECK: data [103, 128, 153, 178, ... 5049 in all, crc32 e35d96f5] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: free memory
+    # CHECK: kept memory
+    # S37 under keep the contents may or may not be written back.
+    # CHECK-SAME: guards whole
+    t.print_kept(memory)
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,42 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there-and-back/same-device-read-write-device-transfer-int64-9x17x33.py
+# PARAMS: route=there-and-back away=same-device access=read-write memory=device ownership=transfer dtype=int64 shape=9x17x33
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 5050), dtype="int64", shape=(9, 17, 33))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch affine in=away on=device0
+    away.run(kernels.affine, buffer, 2, 1)
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 5, 3)
+
+    # CHECK: data [1038, 1068, 1098, 1128, ... 5049 in all, crc32 3a23ed3e] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,52 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there-and-back/same-device-read-write-shared-no-device-keep-float32-129x67.py
+# PARAMS: route=there-and-back away=same-device access=read-write memory=shared-no-device ownership=keep dtype=float32 shape=129x67
+# REQUIRES: shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared(
+        "memory", range(1, 8644), dtype="float32", shape=(129, 67), with_device=False
+    )
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch affine in=away on=device0
+    away.run(kernels.affine, buffer, 2, 1)
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 5, 3)
+
+    # CHECK: data [1038.0, 1068.0, 1098.0, 1128.0, ... 8643 in all, crc32 888d6cf6] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: free memory
+    # CHECK: kept memory
+    # S37 under keep the contents may or may not be written back.
+    # CHECK-SAME: guards whole
+    t.print_kept(memory)
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

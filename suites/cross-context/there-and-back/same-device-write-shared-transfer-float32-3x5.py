@@ -1,0 +1,42 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there-and-back/same-device-write-shared-transfer-float32-3x5.py
+# PARAMS: route=there-and-back away=same-device access=write memory=shared ownership=transfer dtype=float32 shape=3x5
+# REQUIRES: shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 16), dtype="float32", shape=(3, 5))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch fill in=away on=device0
+    away.run(kernels.fill, buffer, 20, 5)
+
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 5, 3)
+
+    # CHECK: data [103.0, 128.0, 153.0, 178.0, 203.0, 228.0, 253.0, 278.0, 303.0, 328.0, 353.0, 378.0, 403.0, 428.0, 453.0] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

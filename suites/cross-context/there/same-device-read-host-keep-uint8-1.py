@@ -1,0 +1,57 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there/same-device-read-host-keep-uint8-1.py
+# PARAMS: route=there away=same-device access=read memory=host ownership=keep dtype=uint8 shape=1
+# REQUIRES: device-usm, host-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 2), dtype="uint8")
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # CHECK: alloc other device in=away by=app
+    other = away.alloc_device("other", range(7, 8), dtype="uint8")
+    result = away.make_buffer(other, ownership="keep", name="result")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch copy in=away on=device0
+    away.run(kernels.copy, buffer, result)
+
+    # CHECK: data [103] guards whole of=result
+    t.print(result)
+
+    result.release()
+    other.free()
+
+    # CHECK: data [103] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: free memory
+    # CHECK: kept memory
+    # S37 under keep the contents may or may not be written back.
+    # CHECK-SAME: guards whole
+    t.print_kept(memory)
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,49 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/there/same-device-read-shared-transfer-int32-12.py
+# PARAMS: route=there away=same-device access=read memory=shared ownership=transfer dtype=int32 shape=12
+# REQUIRES: device-usm, shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # CHECK: alloc other device in=away by=app
+    other = away.alloc_device("other", range(7, 19))
+    result = away.make_buffer(other, ownership="keep", name="result")
+
+    # S22 a buffer works in other contexts.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: launch copy in=away on=device0
+    away.run(kernels.copy, buffer, result)
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=result
+    t.print(result)
+
+    result.release()
+    other.free()
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,43 @@
+# Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: cross-context/two-queues/same-device-read-write-shared-transfer-float64-129x67.py
+# PARAMS: route=two-queues away=same-device access=read-write memory=shared ownership=transfer dtype=float64 shape=129x67
+# REQUIRES: fp64, shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: create away context by=app
+    away = t.context("away")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 8644), dtype="float64", shape=(129, 67))
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # S22 a buffer works in other contexts.
+    # The gate holds home's kernel back, so that away's is submitted while that one is pending.
+    gate = home.gate()
+    with gate.opens_when_blocked():
+        # CHECK-DAG: launch affine in=home on=device0
+        home.submit(kernels.affine, buffer, 3, 100, after=gate)
+        # CHECK-DAG: launch affine in=away on=device0
+        away.submit(kernels.affine, buffer, 2, 1)
+        away.wait()
+        home.wait()
+
+    # CHECK: data [207.0, 213.0, 219.0, 225.0, ... 8643 in all, crc32 2979488d] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings
