@@ -15,5 +15,7 @@ TOOLS = ROOT / "tools"
 def writable_suites(option: str) -> Path:
     """The checkout's suites/. An installed zelit has none to write to, and asks for `option`."""
     if ROOT.is_relative_to(PACKAGE):
-        raise ZelitError(f"this zelit is installed, not a checkout: say where to write with {option}")
+        raise ZelitError(
+            f"this zelit is installed, not a checkout: say where to write with {option}"
+        )
     return SUITES

@@ -17,7 +17,9 @@ class Rule(NamedTuple):
 
 RULES = {
     name: Rule(**fields)
-    for name, fields in read_toml(Path(__file__).with_name("rules.toml"), version=1)["rules"].items()
+    for name, fields in read_toml(Path(__file__).with_name("rules.toml"), version=1)[
+        "rules"
+    ].items()
 }
 
 

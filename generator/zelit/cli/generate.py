@@ -16,11 +16,21 @@ from zelit.stacks.selection import Selection
 
 
 @click.command("generate")
-@click.option("-o", "output", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
-              help="Write a suite that `lit DIR` runs. Default: the checkout's suites/.")
-@click.option("--templates", "own", multiple=True, metavar="DIR",
-              type=click.Path(exists=True, file_okay=False, path_type=Path),
-              help="A folder of your own families, to render beside ours.")
+@click.option(
+    "-o",
+    "output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a suite that `lit DIR` runs. Default: the checkout's suites/.",
+)
+@click.option(
+    "--templates",
+    "own",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of your own families, to render beside ours.",
+)
 @click.option("--check", is_flag=True, help="Write nothing; list what is out of date, and exit 1.")
 @selecting
 def command(
@@ -45,7 +55,9 @@ def command(
     else:
         changes.apply()
         written, removed = len(changes.write), len(changes.remove)
-        click.echo(f"{changes.total} cases in {output}: {written} files written, {removed} removed.")
+        click.echo(
+            f"{changes.total} cases in {output}: {written} files written, {removed} removed."
+        )
 
 
 def _calibrate(selection: Selection, output: Path) -> None:

@@ -7,12 +7,14 @@ from zelit.resources import SUITES, TEMPLATES
 from zelit.stacks.environment import numba_dpex_environment
 
 
-@click.command()
+@click.command("kernels")
 @click.option("--check", is_flag=True, help="Write nothing; list what differs and exit with 1.")
-def kernels(check: bool) -> None:
+def command(check: bool) -> None:
     """Compile the kernels to SPIR-V with numba-dpex.
 
     The first use installs numba-dpex, in an environment of its own.
+
+    Example: zelit kernels --check
     """
     environment = numba_dpex_environment()
     compiled = compile_kernels(TEMPLATES / "kernels", environment.python, environment.variables)

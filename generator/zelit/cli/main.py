@@ -13,6 +13,12 @@ _COMMANDS = {
     "run": "Run cases with lit, and keep a run record.",
     "generate": "Render the suites from the templates.",
     "accept": "Put a run's failures into the baseline.",
+    "explain": "Say what a log that someone sent shows.",
+    "trace": "Run any program, and say what its trace shows.",
+    "probe": "List this host's stack, and test each GPU alone and together.",
+    "diff": "List the regressions between two runs.",
+    "bisect": "Find the release, loader or driver that changed a case.",
+    "report": "Write one HTML page about runs.",
     "exec": "Run any command on the selected stack and device.",
     "stacks": "List, install, add and remove stacks.",
     "kernels": "Compile the numba-dpex kernels to SPIR-V again.",
@@ -26,8 +32,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"zelit.cli.{cmd_name}")
-        command: click.Command = getattr(module, "command", None) or getattr(module, cmd_name)
+        command: click.Command = importlib.import_module(f"zelit.cli.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -11,12 +11,21 @@ from zelit.resources import SUITES
 
 
 @click.command("run")
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
+)
 @click.option("-o", "output", metavar="RUN", help="The run's folder. Default: one in the cache.")
 @click.option("--filter", "pattern", metavar="REGEX", help="Run only the cases that match.")
-@click.option("-j", "jobs", type=click.IntRange(1), metavar="N",
-              help="Cases at a time. Default: one for each core, but one on hardware.")
-@click.option("--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60.")
+@click.option(
+    "-j",
+    "jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cases at a time. Default: one for each core, but one on hardware.",
+)
+@click.option(
+    "--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60."
+)
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
 @selecting
 def command(

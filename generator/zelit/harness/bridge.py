@@ -9,6 +9,8 @@ from typing import Any
 # The numbers are shared with tools/bridge/bridge.hpp.
 _OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
 
+_pending: list[object] = []
+
 
 class SyclError(Exception):
     """The SYCL runtime threw."""
@@ -29,9 +31,19 @@ def call(name: str, *arguments: Any) -> None:
     function = getattr(_library(), f"zelit_{name}")
     function.restype = ctypes.c_char_p
     # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
-    thrown = function(*(ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments))
+    converted = [ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments]
+    _pending.append(object())
+    try:
+        thrown = function(*converted)
+    finally:
+        _pending.pop()
     if thrown is not None:
         raise SyclError(f"{name}: {thrown.decode(errors='replace')}")
+
+
+def pending_call() -> object | None:
+    """What identifies the call under way, for a thread that watches whether it blocks."""
+    return next(iter(_pending[-1:]), None)
 
 
 def make(name: str, *arguments: Any) -> int:

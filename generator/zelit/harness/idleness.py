@@ -8,19 +8,25 @@ import threading
 import time
 from pathlib import Path
 
+from zelit.harness import bridge
+
 _SAMPLES = 10  # in a row, so that a hand-over between two threads isn't taken for a standstill
 _INTERVAL = 0.002
-_SPIN_SECONDS = 1.0  # of processor time: a GPU's driver waits by spinning, and is never idle
+_SPIN_SECONDS = 0.05  # of processor time in one call: v1 and GPU drivers wait by spinning
 
 
 def wait_until_blocked(ended: threading.Event) -> None:
-    """Return when every other thread is asleep or has long been spinning, or `ended` is set."""
-    start = time.process_time() - time.thread_time()
-    idle = 0
-    while idle < _SAMPLES and not ended.wait(_INTERVAL):
-        if time.process_time() - time.thread_time() - start > _SPIN_SECONDS:
-            return
+    """Return when a call into SYCL has every thread asleep or spinning, or `ended` is set."""
+    watched, start, idle = None, 0.0, 0
+    while not ended.wait(_INTERVAL):
+        spent = time.process_time() - time.thread_time()
+        call = bridge.pending_call()
+        if call is None or call is not watched:
+            watched, start, idle = call, spent, 0
+            continue
         idle = idle + 1 if _others_are_asleep() else 0
+        if idle == _SAMPLES or spent - start > _SPIN_SECONDS:
+            return
 
 
 def _others_are_asleep() -> bool:

@@ -26,7 +26,10 @@ class Allocation:
         self._layout = Layout.around(payload)
         self._on_host = kind != "Device"
         self._is_ours = True  # until it is freed or transferred
-        on_device, on_host = struct("ze_device_mem_alloc_desc_t"), struct("ze_host_mem_alloc_desc_t")
+        on_device, on_host = (
+            struct("ze_device_mem_alloc_desc_t"),
+            struct("ze_host_mem_alloc_desc_t"),
+        )
         arguments = {
             "Host": (on_host, self._layout.size, _ALIGNMENT),
             "Shared": (on_device, on_host, self._layout.size, _ALIGNMENT, device),
@@ -48,7 +51,9 @@ class Allocation:
         copy = (self._pointer, source._pointer, layout.size, ready._handle, 1, [gate._handle])
         native.call("zeCommandListAppendMemoryCopy", commands, *copy)
         context._cleanup.callback(source.free)
-        context._cleanup.callback(native.call, "zeEventHostSynchronize", ready._handle, native.FOREVER)
+        context._cleanup.callback(
+            native.call, "zeEventHostSynchronize", ready._handle, native.FOREVER
+        )
         return ready
 
     def free(self) -> None:

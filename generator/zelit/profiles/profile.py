@@ -81,7 +81,9 @@ class Profile:
 
 def load_all(suites: Path) -> list[Profile]:
     """Ours and the suite's own, oldest release first. The suite's replace ours."""
-    paths = [path for folder in (SUITES, suites) for path in sorted(folder.glob("profiles/*/*.toml"))]
+    paths = [
+        path for folder in (SUITES, suites) for path in sorted(folder.glob("profiles/*/*.toml"))
+    ]
     profiles = {repr(profile.key): profile for profile in map(_load, paths)}
     return sorted(profiles.values(), key=lambda p: (Version(p.key.release), p.name, repr(p.key)))
 

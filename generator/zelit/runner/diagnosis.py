@@ -143,9 +143,10 @@ class Diagnosis:
             before = siblings[siblings.index(check) - 1].text
             check, subject = check._replace(text=f"{before} {check.text}"), _subject(before)
             siblings = []
+        wanted = tuple(other.text for other in siblings if other.suffix != "NOT")
         for line in self.lines:
             alike = line.split()[:1] == check.text.split()[:1] and _subject(line) == subject
-            if alike and not any(other.text in line for other in siblings if other.suffix != "NOT"):
+            if alike and not line.startswith(wanted):
                 return Problem(rule, subject, check.text, line, f"found {line}")
         return Problem(rule, subject, check.text, "no such line there", f"missing {check.text}")
 

@@ -144,5 +144,7 @@ def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
             else "This machine has no Intel GPU on its PCI bus."
         )
         details.append("To run on the CPU instead, choose the device `reference`.")
-    where = f"stack {environment.stack.name}, {environment.device.driver or environment.device.name}"
+    where = (
+        f"stack {environment.stack.name}, {environment.device.driver or environment.device.name}"
+    )
     return ZelitError("\n  ".join([f"a first small program {what} ({where})", *details]))

@@ -187,13 +187,17 @@ class Ledger:
             detail = f"returned {event.result}"
             self._find(findings.FAILED_CALL, event.call, detail, event.line, event.result)
 
-    def _find(self, kind: str, subject: str, detail: str, line: int, cause: str | None = None) -> None:
+    def _find(
+        self, kind: str, subject: str, detail: str, line: int, cause: str | None = None
+    ) -> None:
         self.findings.append(Finding(kind, subject, detail, line, cause))
 
     def _accounts(self) -> Iterator[str]:
         """What became of each allocation, in an order that doesn't depend on when it was freed."""
         for memory in self._named_memory:
-            fate = f"freed{memory.place} by={memory.destroyed_by}" if memory.destroyed_by else "live"
+            fate = (
+                f"freed{memory.place} by={memory.destroyed_by}" if memory.destroyed_by else "live"
+            )
             yield f"account {memory.name} {fate}"
         for stem in (SCRATCH, PROBE):
             allocs, frees = self._housekeeping[stem, "alloc"], self._housekeeping[stem, "free"]

@@ -1,0 +1,3 @@
+"""diff, bisect, probe and report. Private."""
+
+__all__: list[str] = []
