@@ -13,6 +13,7 @@ from zelit.harness import native
 from zelit.harness.bridge import SyclError
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
+from zelit.harness.idleness import wait_until_settled
 from zelit.harness.memory import Allocation
 from zelit.trace import markers
 from zelit.ze.bindings import ZeError
@@ -66,6 +67,9 @@ class Application:
         # A buffer holds on to every context that it was used in.
         for context in self._contexts:
             context._release_buffers()
+        # So does the runtime's thread for cross-context waits, for a moment after its work is done.
+        # Nothing in SYCL waits for it: see late-context-use in docs/findings.md.
+        wait_until_settled()
         for context in reversed(self._contexts):
             context._release()
 

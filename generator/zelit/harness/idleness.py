@@ -12,6 +12,7 @@ from zelit.harness import bridge
 
 _SAMPLES = 10  # in a row, so that a hand-over between two threads isn't taken for a standstill
 _INTERVAL = 0.002
+_SETTLE_SECONDS = 2
 _SPIN_SECONDS = 0.05  # of processor time in one call: v1 and GPU drivers wait by spinning
 
 
@@ -27,6 +28,13 @@ def wait_until_blocked(ended: threading.Event) -> None:
         idle = idle + 1 if _others_are_asleep() else 0
         if idle == _SAMPLES or spent - start > _SPIN_SECONDS:
             return
+
+
+def wait_until_settled() -> None:
+    """Return when every other thread is asleep, or after a time if one of them never is."""
+    deadline = time.monotonic() + _SETTLE_SECONDS
+    while not (_others_are_asleep() and _others_are_asleep()) and time.monotonic() < deadline:
+        time.sleep(_INTERVAL)
 
 
 def _others_are_asleep() -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from zelit.errors import ZelitError
 from zelit.profiles.profile import KEPT, PROBES, TRANSFERRED, Frees, Key, Profile
@@ -15,7 +16,11 @@ from zelit.trace.ledger import PROBE, SCRATCH, Ledger
 _CONTEXTS = 2
 _MEMORY = ("host", "shared", "device")
 
-_Free = tuple[str, int]  # the call, and the lines printed for it
+
+@dataclass
+class _Free:
+    call: str
+    lines: int  # that UR_L0_DEBUG printed for it
 
 
 def measure(environment: Environment, observed: Observation) -> Profile:
@@ -34,15 +39,15 @@ def measure(environment: Environment, observed: Observation) -> Profile:
 def _frees(trace: Sequence[bytes], dialect: str) -> dict[str, list[_Free]]:
     """Every free by its kind. Refuses a trace that has anything wrong in it."""
     sign = f"{CALL_PREFIXES[dialect]}zeMemFree".encode()
-    call, printed = "", 0
+    calls: list[_Free] = []
 
     def watched() -> Iterator[bytes]:
-        # The ledger reads lazily, so these two describe the free that it yields next.
-        nonlocal call, printed
+        # The ledger reads lazily, so the last of `calls` is the free that it yields next.
         for line in trace:
-            printed += line.count(sign)
-            if returned := re.search(rb"\) in (zeMemFree\w*)\(", line):
-                call = returned[1].decode()
+            if entered := re.search(rb"\[trace\] (zeMemFree\w*)\(", line):
+                calls.append(_Free(entered[1].decode(), 0))
+            if calls:  # the adapter's line comes after the call
+                calls[-1].lines += line.count(sign)
             yield line
 
     ledger = Ledger()
@@ -65,8 +70,7 @@ def _frees(trace: Sequence[bytes], dialect: str) -> dict[str, list[_Free]]:
             kind = PROBES if name.startswith(PROBE) else phases.get(name, name)
             if (kind == KEPT) != line.endswith("by=app"):
                 faults.append(f"freed by the wrong owner: {line}")
-            frees[kind].append((call, printed))
-            printed = 0
+            frees[kind].append(calls[-1])
     # A copy in the wrong context is for the cases to report. It has no bearing on a count of frees.
     faults += [str(finding) for finding in ledger.findings if finding.cause != COPIED]
     if faults or line != f"end of trace: {len(ledger.findings)} findings":
@@ -76,10 +80,10 @@ def _frees(trace: Sequence[bytes], dialect: str) -> dict[str, list[_Free]]:
 
 
 def _each(kind: str, frees: list[_Free], times: int) -> Frees:
-    lines = sum(printed for _, printed in frees)
+    lines = sum(free.lines for free in frees)
     if len(frees) % times or lines % times:
         raise ZelitError(
             f"calibration saw {len(frees)} frees of {kind} in {times} like steps, "
             "so no count can be predicted on this stack"
         )
-    return Frees(len(frees) // times, lines // times, sorted({call for call, _ in frees}))
+    return Frees(len(frees) // times, lines // times, sorted({free.call for free in frees}))

@@ -117,7 +117,9 @@ class Diagnosis:
         elif status < 0:
             what = f"crash: {signal.strsignal(-status)}"
         elif stop and stop.kind != markers.END:
-            what = f"{stop.kind}: {re.sub(r'0x[0-9a-f]+', '0x', stop.text)}"
+            # No addresses, which vary, and no semicolons, which part a signature.
+            text = re.sub(r"0x[0-9a-f]+", "0x", stop.text).replace(";", ",")
+            what = f"{stop.kind}: {text}"
         else:
             what = f"exit status {status}"
         if reached is None:

@@ -60,8 +60,9 @@ def ensure(
 
 
 def entries(name: str) -> list[Path]:
-    """Every whole entry of that name, whatever its key."""
-    return sorted(root().glob(f"{name}-{'?' * len(digest([]))}"))
+    """Every whole entry of that name, whatever its key. The name may hold a *."""
+    found = root().glob(f"{name}-{'[0-9a-f]' * len(digest([]))}")
+    return sorted(entry for entry in found if not entry.name.startswith("."))
 
 
 def remove(entry: Path) -> None:

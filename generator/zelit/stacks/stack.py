@@ -48,25 +48,23 @@ def install_with_numba_dpex() -> Stack:
     return _release(catalogue.NUMBA_DPEX_RELEASE, catalogue.NUMBA_DPEX_PACKAGES)
 
 
-def entries(name: str) -> list[Path]:
-    """All that the cache holds for this stack alone."""
-    return [entry for kind in ("stacks", "bridges") for entry in cache.entries(f"{kind}/{name}")]
-
-
 def _release(release: str, extras: Sequence[str] = ()) -> Stack:
     series = catalogue.series(release)
     python = _interpreter(series)
-    packages = [*(f"{name}=={release}" for name in _INTEL_PACKAGES), *series.requirements, *extras]
+    intel = [f"{name}=={release}" for name in _INTEL_PACKAGES]
+    packages = [*intel, *series.requirements, *extras]
     what = f"SYCL runtime {release} with {'numba-dpex' if extras else 'dpctl'}"
 
     def make(folder: Path) -> None:
         wheels.make_venv(folder, python)
-        if series.headers:
-            # This dpctl asks for the whole compiler runtime, of any release.
-            wheels.install(folder, [*packages, f"dpcpp-cpp-rt=={release}"], what)
-            _install_headers(folder, series.headers)
-        else:
+        if extras or not series.dpctl:
             wheels.install(folder, packages, what)
+        else:
+            # Old dpctls ask for the OpenCL CPU runtime too, which no case has a use for.
+            wheels.install(folder, [*intel, f"numpy{series.numpy}"], what)
+            wheels.install(folder, ["--no-deps", *series.requirements], what)
+        if series.headers and not extras:
+            _install_headers(folder, series.headers)
 
     folder = cache.ensure(f"stacks/{release}", [str(python), *packages], make, f"installing {what}")
     return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")

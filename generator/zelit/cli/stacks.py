@@ -1,0 +1,89 @@
+"""`zelit stacks`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from zelit.cli.options import selecting
+from zelit.errors import ZelitError
+from zelit.stacks import inventory, prefixes
+from zelit.stacks.environment import provision
+from zelit.stacks.selection import Selection
+
+
+@click.group("stacks")
+def command() -> None:
+    """List, install, add and remove stacks.
+
+    Example: zelit stacks install 2025.3.3
+    """
+
+
+@command.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with sizes in bytes.")
+def list_(as_json: bool) -> None:
+    """Show every stack and loader, and the size of those that are installed.
+
+    Example: zelit stacks list
+    """
+    items = inventory.items()
+    if as_json:
+        click.echo(json.dumps([asdict(item) for item in items], indent=1))
+        return
+    width = max(len(item.name) for item in items)
+    for item in items:
+        size = _megabytes(item.size) if item.size else "-"
+        click.echo(f"{item.name:<{width}}  {size:>8}  {item.note}".rstrip())
+    click.echo(f"{'total':<{width}}  {_megabytes(sum(item.size for item in items)):>8}")
+
+
+@command.command()
+@click.argument("names", metavar="[STACK]...", nargs=-1)
+@selecting
+def install(names: tuple[str, ...], options: dict[str, str]) -> None:
+    """Install each STACK with all that a run needs, so that it then needs no network.
+
+    Example: zelit stacks install 2025.3.3 2026.2.1 --device hardware
+    """
+    selections = [Selection.from_options(options | {"stack": name}) for name in names]
+    for selection in selections or [Selection.from_options(options)]:
+        click.echo(f"{provision(selection).stack.name} is installed.")
+
+
+@command.command()
+@click.argument("name")
+@click.option(
+    "--prefix",
+    required=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A oneAPI install, a conda environment or a DPC++ build.",
+)
+@click.option("--release", help="The nearest release, if the install doesn't say which it is.")
+def add(name: str, prefix: Path, release: str | None) -> None:
+    """Give a SYCL runtime that is already installed a NAME for --stack. Nothing in it changes.
+
+    Example: zelit stacks add system --prefix /opt/intel/oneapi
+    """
+    added = prefixes.add(name, prefix, release)
+    click.echo(f"{name} is release {added.release} in {added.root}. Use it with --stack {name}.")
+
+
+@command.command()
+@click.argument("names", metavar="NAME...", nargs=-1)
+def remove(names: tuple[str, ...]) -> None:
+    """Free what `stacks list` shows under each NAME. An added stack's prefix is left alone.
+
+    Example: zelit stacks remove 2025.3.3 loader-1.29.0
+    """
+    if not names:
+        raise ZelitError("name what to remove, as `zelit stacks list` shows it")
+    for item in [inventory.find(name) for name in names]:
+        inventory.remove(item.name)
+        click.echo(f"Removed {item.name}, {_megabytes(item.size)}.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f} MB"

@@ -1,0 +1,69 @@
+"""Adding a run's failures to the baseline, by appending: what people wrote there stays."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomli_w
+
+from zelit.errors import ZelitError
+from zelit.files import read_text, write_atomically
+from zelit.runner import baseline
+from zelit.runner.record import SEPARATOR, Outcome
+
+_Groups = dict[tuple[str, tuple[str, ...]], list[str]]  # (table, signature) -> cases
+
+
+class Addition(NamedTuple):
+    path: Path
+    entries: int
+    cases: int
+
+
+def accept(record: dict[str, Any], reason: str, suites: Path) -> list[Addition]:
+    """Write to the layer of this very release, adapter and device, where it can excuse no other."""
+    if not reason.strip():
+        raise ZelitError("every entry needs a reason: say which layer is at fault, and why")
+    if not record["stack"]:
+        raise ZelitError(f"the run has no results: {record['reason']}")
+    if fault := record["selection"].get("fault"):
+        raise ZelitError(f"the run had the fault {fault} planted, so its failures aren't real")
+    release = record["stack"]["release"]
+    additions = []
+    for adapter, observed in record["stack"]["adapters"].items():
+        features = set(observed["features"])
+        known = baseline.Baseline(suites, release, adapter, features)
+        groups = _news([each for each in record["tests"] if each.adapter == adapter], known)
+        if groups:
+            pci = next(feature for feature in features if feature.startswith("pci-"))
+            device = ["reference" if record["simulated"] else "hardware", pci]
+            scope = {"releases": f"=={release}", "adapter": adapter, "device": " && ".join(device)}
+            name = re.sub(r"[^\w.-]", "_", "-".join([release, adapter, *device]))
+            path = suites / "baselines" / "accepted" / f"{name}.toml"
+            _append(path, scope, groups, reason)
+            additions.append(Addition(path, len(groups), len(set().union(*groups.values()))))
+    return additions
+
+
+def _news(outcomes: list[Outcome], known: baseline.Baseline) -> _Groups:
+    """Judged against the baseline as it is now, so that accepting twice adds nothing."""
+    groups: _Groups = defaultdict(list)
+    for outcome in (each for each in outcomes if each.status.is_finding):
+        expected = known.expectation(outcome.id)
+        signature = outcome.signature.split(SEPARATOR) if outcome.signature else []
+        if parts := [part for part in outcome.unexcused if not expected.excuses(part)]:
+            groups["failure", tuple(parts)].append(outcome.id)
+        if unmet := expected.unmet(signature):
+            groups["fixed", tuple(unmet)].append(outcome.id)
+    return groups
+
+
+def _append(path: Path, scope: dict[str, str], groups: _Groups, reason: str) -> None:
+    if path.exists() and baseline.read(path)[0] != scope:
+        raise ZelitError(f"{path} was edited to apply elsewhere; rename it, and accept again")
+    text = read_text(path) if path.exists() else tomli_w.dumps({"format": baseline.FORMAT, **scope})
+    for (table, signature), cases in sorted(groups.items()):
+        fields = {"cases": sorted(cases), "signature": list(signature), "reason": reason.strip()}
+        text = f"{text.rstrip()}\n\n[[{table}]]\n{tomli_w.dumps(fields)}"
+    write_atomically(path, text)
