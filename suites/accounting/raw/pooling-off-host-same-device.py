@@ -48,25 +48,61 @@ with case() as t:
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.
 # The model says which frees there are, and each profile how many lines they take.
 #
-# 2026.2.1/v1/discrete:
+# 2024.2.1/v1/discrete, 2025.0.5/v1/discrete, 2025.1.1/v1/discrete:
+# 0 kept + 1 transferred + 4 scratch + 8 probes = 13
+# RAW-516AA2: ] begin
+# RAW-516AA2-COUNT-13: ZE ---> zeMemFree
+# RAW-516AA2-NOT: ZE ---> zeMemFree
+#
+# 2024.2.1/v1/integrated, 2025.0.5/v1/integrated, 2025.1.1/v1/integrated:
+# 0 kept + 1 transferred + 2 scratch + 8 probes = 11
+# RAW-6FB90A: ] begin
+# RAW-6FB90A-COUNT-11: ZE ---> zeMemFree
+# RAW-6FB90A-NOT: ZE ---> zeMemFree
+#
+# 2025.2.2/v1/discrete:
+# 0 kept + 1 transferred + 4 scratch + 0 probes = 5
+# RAW-14FFCB: ] begin
+# RAW-14FFCB-COUNT-5: ZE ---> zeMemFree
+# RAW-14FFCB-NOT: ZE ---> zeMemFree
+#
+# 2025.2.2/v1/integrated:
+# 0 kept + 1 transferred + 2 scratch + 0 probes = 3
+# RAW-6D8608: ] begin
+# RAW-6D8608-COUNT-3: ZE ---> zeMemFree
+# RAW-6D8608-NOT: ZE ---> zeMemFree
+#
+# 2025.2.2/v2/discrete:
+# 0 kept + 1 transferred + 0 scratch + 0 probes = 1
+# RAW-4CCFD2: ] begin
+# RAW-4CCFD2-COUNT-1: ZE ---> zeMemFree
+# RAW-4CCFD2-NOT: ZE ---> zeMemFree
+#
+# 2025.3.3/v1/discrete, 2026.0.0/v1/discrete, 2026.1.2/v1/discrete, 2026.2.1/v1/discrete:
 # 1 kept + 1 transferred + 4 scratch + 0 probes = 6
 # RAW-4303F7: ] begin
 # RAW-4303F7-COUNT-6: [trace] zeMemFree
 # RAW-4303F7-NOT: [trace] zeMemFree
 #
-# 2026.2.1/v1/integrated:
+# 2025.3.3/v1/integrated, 2026.0.0/v1/integrated, 2026.1.2/v1/integrated, 2026.2.1/v1/integrated:
 # 1 kept + 1 transferred + 2 scratch + 0 probes = 4
 # RAW-ACBEF9: ] begin
 # RAW-ACBEF9-COUNT-4: [trace] zeMemFree
 # RAW-ACBEF9-NOT: [trace] zeMemFree
 #
-# 2026.2.1/v2/discrete:
+# 2025.3.3/v2/discrete, 2026.0.0/v2/discrete, 2026.1.2/v2/discrete, 2026.2.1/v2/discrete:
 # 1 kept + 1 transferred + 4 scratch + 16 probes = 22
 # RAW-EDB0D3: ] begin
 # RAW-EDB0D3-COUNT-22: [trace] zeMemFree
 # RAW-EDB0D3-NOT: [trace] zeMemFree
 #
-# 2026.2.1/v2/integrated:
+# 2025.3.3/v2/integrated:
+# 1 kept + 1 transferred + 6 scratch + 16 probes = 24
+# RAW-2A6EA8: ] begin
+# RAW-2A6EA8-COUNT-24: [trace] zeMemFree
+# RAW-2A6EA8-NOT: [trace] zeMemFree
+#
+# 2026.0.0/v2/integrated, 2026.1.2/v2/integrated, 2026.2.1/v2/integrated:
 # 1 kept + 1 transferred + 2 scratch + 16 probes = 20
 # RAW-2DBC95: ] begin
 # RAW-2DBC95-COUNT-20: [trace] zeMemFree
