@@ -16,12 +16,14 @@ def describe(r):
         print(found.name.decode())
 
 
-@pytest.mark.parametrize(("preset", "count"), [("discrete", 2), ("integrated", 1)])
+@pytest.mark.parametrize(
+    ("preset", "count"), [("discrete", 2), ("integrated", 1), ("battlemage", 2)]
+)
 def test_presets(play, preset, count):
     version, *names = play(describe, device=f"reference:{preset}").stdout.splitlines()
     assert names == [f"zelit reference device {n} ({preset})" for n in range(count)]
     launches_with_arguments = tuple(map(int, version.split("."))) >= (1, 14, 36035)
-    assert launches_with_arguments == (preset == "discrete")
+    assert launches_with_arguments == (preset != "integrated")
 
 
 def test_an_unknown_preset_is_named_with_the_known_ones(play):

@@ -64,12 +64,13 @@ def test_constants_and_layouts_match_the_official_headers(official, tmp_path):
     structs = [name for name in ABI.structs if name in words]
     assert len(checks) > 100 and len(structs) > 40
     checks += [line for name in structs for line in layout_checks(name)]
-    compiles(tmp_path, ["#include <level_zero/ze_api.h>", *checks])
+    compiles(tmp_path, ["#include <level_zero/zes_api.h>", *checks])
 
 
 def test_signatures_match_the_official_headers(official):
     def plain(c_type):
         c_type = re.sub(r"\w+_flags_t|ze_api_version_t|ze_memory_advice_t", "uint32_t", c_type)
+        c_type = re.sub(r"zes_(?=(driver|device)_handle_t)", "ze_", c_type)
         return c_type.replace("ze_bool_t", "uint8_t").replace(" ", "")
 
     declared = re.findall(r"ZE_APIEXPORT (\w+) ZE_APICALL\s+(\w+)\((.*?)\);", official, re.S)

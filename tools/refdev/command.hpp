@@ -19,12 +19,18 @@ struct Signal {
 struct Command {
   enum class Kind { synchronization, copy, fill, launch, timestamp };
 
+  struct Bytes {
+    char* start = nullptr;
+    size_t size = 0;
+  };
+
   Kind kind = Kind::synchronization;
   std::vector<std::shared_ptr<Signal>> waits;
   std::vector<const void*> pointers; // into each allocation that the work uses
   std::function<void()> work;        // may be empty; runs without the lock, and may refuse
   std::shared_ptr<Signal> signal;    // set afterwards
   std::shared_ptr<Signal> reset;     // cleared afterwards
+  Bytes firstRow;                    // of a copy's destination, for a fault to spoil
 };
 
 } // namespace refdev

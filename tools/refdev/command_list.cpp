@@ -2,6 +2,7 @@
 #include "command_list.hpp"
 
 #include "context.hpp"
+#include "faults.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -28,6 +29,7 @@ std::shared_ptr<CommandQueue> queueOfImmediate(const CommandList& list) {
 ze_result_t CommandList::append(Command command, const EventArguments& events) {
   if (closed)
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the command list is closed");
+  plantedFault().onAppend(command);
   // Waits are bound first: a command may wait for the very event that it signals.
   command.waits = signalsOf(events.waitCount, events.waits);
   const auto event = events.signal ? lookUp<Event>(events.signal) : nullptr;

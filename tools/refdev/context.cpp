@@ -3,6 +3,7 @@
 #include "allocation.hpp"
 #include "device.hpp"
 #include "driver.hpp"
+#include "faults.hpp"
 
 namespace refdev {
 
@@ -40,7 +41,10 @@ ze_result_t zeContextGetStatus(ze_context_handle_t context) {
 ze_result_t zeContextMakeMemoryResident(ze_context_handle_t context, ze_device_handle_t device,
                                         void* pointer, size_t) {
   lookUp<Context>(context);
-  Allocation::requireLive(pointer).setResident(*lookUp<Device>(device), true);
+  Allocation& allocation = Allocation::requireLive(pointer);
+  const auto target = lookUp<Device>(device);
+  plantedFault().onMakeResident(allocation, *target);
+  allocation.setResident(*target, true);
   return ZE_RESULT_SUCCESS;
 }
 

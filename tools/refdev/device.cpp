@@ -1,5 +1,6 @@
 #include "device.hpp"
 
+#include "allocation.hpp"
 #include "query.hpp"
 
 #include <ctime>
@@ -17,6 +18,21 @@ constexpr uint32_t kTimestampBits = 63; // so that a caller's `1 << bits` is def
 void Device::requireQueueGroup(uint32_t ordinal) const {
   if (ordinal >= queueGroupCount())
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "there is no queue group " + std::to_string(ordinal));
+}
+
+ze_device_uuid_t Device::uuid() const {
+  ze_device_uuid_t uuid;
+  setText(uuid.id, "zelit " + std::to_string(index) + " " + preset.name);
+  return uuid;
+}
+
+uint64_t Device::freeMemory() const {
+  uint64_t left = kDeviceMemorySize;
+  for (const Allocation* allocation : Allocation::all())
+    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE &&
+        allocation->origin().device == this)
+      left -= allocation->size();
+  return left;
 }
 
 ze_device_handle_t createDevice(const Preset& preset, uint32_t index) {
@@ -61,7 +77,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_propertie
   properties.timerResolution =
       properties.stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 ? kNanosecondsPerSecond : 1;
   properties.timestampValidBits = properties.kernelTimestampValidBits = kTimestampBits;
-  setText(properties.uuid.id, "zelit " + number + " " + device->preset.name);
+  properties.uuid = device->uuid();
   setText(properties.name, "zelit reference device " + number + " (" + device->preset.name + ")");
   if (auto* ip = chained<ze_device_ip_version_ext_t>(properties.pNext))
     ip->ipVersion = device->preset.ipVersion;

@@ -24,10 +24,13 @@ struct Device : Object {
 
   uint32_t queueGroupCount() const { return preset.integrated ? 1 : 2; }
   void requireQueueGroup(uint32_t ordinal) const;
+  ze_device_uuid_t uuid() const;
+  uint64_t freeMemory() const;
 
   const Preset& preset;
   const uint32_t index; // before ZE_AFFINITY_MASK
   Handle handle = nullptr;
+  zes_mem_handle_t memoryModule = nullptr; // made when sysman first asks
   Worker worker{*this};
 };
 

@@ -1,16 +1,24 @@
-// Faults planted with ZELIT_FAULT, to show that the cases catch them.
+// Faults planted with ZELIT_FAULT, to show that the cases and the probe catch them.
 #pragma once
 
 #include "command.hpp"
 
 namespace refdev {
 
-// A fault overrides the hooks that it needs. This class itself is a sound driver.
+class Allocation;
+struct Device;
+
+// A fault overrides the hooks that it needs. This class itself is a sound driver. A hook may
+// refuse, but gives no reason: a diagnostic would say what a GPU's driver doesn't.
 struct Fault {
   virtual ~Fault() = default;
 
-  // Called as each command is handed to a device.
+  // Called as each command is appended to a list, and again as it is handed to a device.
+  virtual void onAppend(Command&) {}
   virtual void onSubmit(Command&) {}
+
+  virtual void onMakeResident(const Allocation&, const Device&) {}
+  virtual void onMemoryState(zes_mem_state_t&) {}
 };
 
 Fault& plantedFault();

@@ -10,15 +10,6 @@ namespace {
 
 constexpr size_t kDiscretePageSize = 64 << 10;
 
-uint64_t deviceMemoryInUse(const Device* device) {
-  uint64_t total = 0;
-  for (const Allocation* allocation : Allocation::all())
-    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE &&
-        allocation->origin().device == device)
-      total += allocation->size();
-  return total;
-}
-
 size_t pageSizeOn(const Device* device) {
   return device && !device->preset.integrated ? kDiscretePageSize : pages::kSize;
 }
@@ -31,7 +22,7 @@ ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const D
     return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
   if ((alignment & (alignment - 1)) != 0 || alignment > kMaxAllocationSize)
     return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
-  if (type == ZE_MEMORY_TYPE_DEVICE && deviceMemoryInUse(device) + size > kDeviceMemorySize)
+  if (type == ZE_MEMORY_TYPE_DEVICE && size > device->freeMemory())
     return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   const Allocation* allocation =
       Allocation::create(origin, size, std::max(alignment, pageSizeOn(device)));

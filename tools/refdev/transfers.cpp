@@ -46,6 +46,7 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void* d
   Command command;
   command.kind = Command::Kind::copy;
   command.pointers = {destination, source};
+  command.firstRow = {static_cast<char*>(destination), size};
   command.work = [=] { std::memmove(destination, source, size); };
   return lookUp<CommandList>(list)->append(std::move(command), {signal, waitCount, waits});
 }
@@ -65,6 +66,8 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(
   Command command;
   command.kind = Command::Kind::copy;
   command.pointers = {destination, source};
+  if (to.span())
+    command.firstRow = {static_cast<char*>(destination) + to.rowOffset(0, 0), to.region.width};
   command.work = [=] {
     for (size_t slice = 0; slice < from.slices(); ++slice)
       for (size_t row = 0; row < from.region.height; ++row)

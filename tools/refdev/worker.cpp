@@ -23,7 +23,8 @@ void doWork(const Command& command) {
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  report("device lost: " + failure);
+  if (!failure.empty())
+    report("device lost: " + failure);
   deviceLost = true;
 }
 

@@ -17,6 +17,12 @@ FAULTS = {
     "keep-freed": Fault("the runtime frees what the application keeps"),
     "double-free": Fault("a transferred allocation is freed twice"),
     "kernel-skipped": Fault("a launch is accepted, but the kernel never runs", in_device=True),
+    "hang": Fault("a launch is accepted, and never signals", in_device=True),
+    "device-lost": Fault("a synchronise after a launch returns DEVICE_LOST", in_device=True),
+    "peer-residency": Fault("one GPU's memory can't be made resident on another", in_device=True),
+    "peer-copy-corrupt": Fault("a copy between GPUs succeeds with wrong bytes", in_device=True),
+    "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
+    "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from zelit.resources import TOOLS
 from zelit.stacks import cache, catalogue, native, wheels
 
-PRESETS = ("discrete", "integrated")
+PRESETS = ("discrete", "integrated", "battlemage")
 
 
 def build() -> Path:
