@@ -35,6 +35,24 @@ ZELIT_ENTRY zelit_release_context(sycl::context* context) {
   return guarded([&] { delete context; });
 }
 
+// `handle` is an immediate command list if `immediate`, and else a command queue.
+ZELIT_ENTRY zelit_make_queue(void* handle, int immediate, const sycl::context* context,
+                             const sycl::device* device, Ownership ownership, sycl::queue** out) {
+  return guarded([&] {
+    sycl::backend_return_t<level_zero, sycl::queue> native;
+    if (immediate)
+      native = static_cast<ze_command_list_handle_t>(handle);
+    else
+      native = static_cast<ze_command_queue_handle_t>(handle);
+    sycl::backend_input_t<level_zero, sycl::queue> input{native, *device};
+    *out = new sycl::queue(sycl::make_queue<level_zero>(with(input, ownership), *context));
+  });
+}
+
+ZELIT_ENTRY zelit_release_queue(sycl::queue* queue) {
+  return guarded([&] { delete queue; });
+}
+
 ZELIT_ENTRY zelit_make_event(ze_event_handle_t handle, const sycl::context* context,
                              Ownership ownership, sycl::event** out) {
   return guarded([&] {

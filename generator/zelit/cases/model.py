@@ -59,6 +59,13 @@ class Allocation:
         self.ownership = ownership
         return Buffer(name, self, self.values)  # S33
 
+    def view(self) -> "Buffer":
+        """For a kernel that is given the pointer itself."""
+        return Buffer(self.name, self, self.values)
+
+    def copy_from(self, source: "Allocation") -> None:
+        self.values[...] = source.values
+
     def overwrite(self, start: int) -> None:
         self.values[...] = _ramp(start, self.values.shape, self.values.dtype)
 

@@ -39,11 +39,14 @@ class Application:
         self._devices = devices()
         self._contexts: list[Context] = []
 
-    def context(self, name: str, device: int = 0, *, ownership: str = "keep") -> Context:
+    def context(
+        self, name: str, device: int = 0, *, ownership: str = "keep", queue: str = "sycl"
+    ) -> Context:
         if not 0 <= device < len(self._devices):
             raise IndexError(f"no device {device}: Level Zero has {len(self._devices)}")
-        self._contexts.append(Context(name, self._devices[device], f"device{device}", ownership))
-        return self._contexts[-1]
+        context = Context(name, self._devices[device], f"device{device}", ownership, queue)
+        self._contexts.append(context)
+        return context
 
     def print(self, source: Buffer | Allocation) -> None:
         """Put data and guards in the ledger: a buffer's through SYCL, an allocation's directly."""

@@ -18,13 +18,15 @@ from zelit.ze.bindings import struct
 
 Shape = tuple[int, ...] | None
 
-_CONTEXT_CAPSULE = b"SyclContextRef"
+_CONTEXT_CAPSULE, _QUEUE_CAPSULE = b"SyclContextRef", b"SyclQueueRef"
 
 
 class Context:
-    def __init__(self, name: str, device: Any, device_name: str, ownership: str) -> None:
+    def __init__(
+        self, name: str, device: Any, device_name: str, ownership: str, queue: str
+    ) -> None:
         self.name = name
-        self._ownership = ownership
+        self._is_ours = ownership == "keep"  # to destroy
         self._cleanup = ExitStack()
         self._buffers: list[Buffer] = []
         self._programs: dict[tuple[Kernel, str, int], Program] = {}
@@ -38,7 +40,7 @@ class Context:
         made = bridge.make("make_context", self._handle, device.addressof_ref(), code)
         self._sycl = dpctl.SyclContext(bridge.capsule(made, _CONTEXT_CAPSULE))
         bridge.call("release_context", made)
-        self._queue = dpctl.SyclQueue(self._sycl, device)
+        self._queue = self._make_queue(queue, device)
 
     def alloc_host(
         self, name: str, values: Any, *, dtype: str = "int32", shape: Shape = None
@@ -120,6 +122,32 @@ class Context:
         self.submit(kernel, *arguments)
         self.wait()
 
+    def call_kernel(self, kernel: Kernel, memory: Allocation, *scalars: Any) -> None:
+        """Compile and run the kernel's source with numba-dpex, straight on an allocation."""
+        from zelit.harness import live  # needs numba-dpex, which one stack alone has
+
+        # numba-dpex keeps a handle to the context for good, so it is never safe to destroy.
+        self._is_ours = False
+        live.call_kernel(self._queue, kernel, memory, scalars)
+
+    def _make_queue(self, kind: str, device: Any) -> Any:
+        if kind == "sycl":
+            return dpctl.SyclQueue(self._sycl, device)
+        name, place = f"{self.name}.queue", (self._handle, self._device_handle)
+        if kind == "immediate-list":
+            handle = native.immediate_list(name, *place, synchronous=False)
+            self._cleanup.callback(native.destroy, "zeCommandListDestroy", name, handle)
+        elif kind == "command-queue":
+            handle = native.command_queue(name, *place)
+            self._cleanup.callback(native.destroy, "zeCommandQueueDestroy", name, handle)
+        else:
+            raise ValueError(f"queue is sycl, command-queue or immediate-list, not {kind!r}")
+        owners = (self._sycl.addressof_ref(), device.addressof_ref(), bridge.ownership("keep"))
+        made = bridge.make("make_queue", handle, int(kind == "immediate-list"), *owners)
+        queue = dpctl.SyclQueue(bridge.capsule(made, _QUEUE_CAPSULE))
+        bridge.call("release_queue", made)
+        return queue
+
     def _program(self, kernel: Kernel, layout: Layout) -> Program:
         key = (kernel, layout.dtype.name, len(layout.shape))
         if key not in self._programs:
@@ -138,5 +166,5 @@ class Context:
         self._cleanup.close()
         native.say(f"release {self.name}")
         del self._sycl
-        if self._ownership == "keep":
+        if self._is_ours:
             native.destroy("zeContextDestroy", self.name, self._handle)

@@ -56,6 +56,14 @@ class Allocation:
         )
         return ready
 
+    def copy_from(self, source: "Allocation") -> None:
+        """Take another allocation's contents through the host, which works between contexts too."""
+        whole = source._read()
+        if whole is None or source._layout != self._layout:
+            raise ValueError(f"{source.name} is gone, or differs from {self.name} in type or shape")
+        self._contents = whole.tobytes()
+        self._copy(self._pointer, whole.ctypes.data)
+
     def free(self) -> None:
         if not self._is_ours:
             raise RuntimeError(f"{self.name} was freed or transferred already")

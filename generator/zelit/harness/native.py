@@ -41,11 +41,20 @@ def destroy(call_name: str, name: str, *arguments: int) -> None:
 
 
 def immediate_list(name: str, context: int, device: int, *, synchronous: bool) -> int:
+    description = _compute_queue(device, synchronous=synchronous)
+    return create("zeCommandListCreateImmediate", name, context, device, description)
+
+
+def command_queue(name: str, context: int, device: int) -> int:
+    description = _compute_queue(device, synchronous=False)
+    return create("zeCommandQueueCreate", name, context, device, description)
+
+
+def _compute_queue(device: int, *, synchronous: bool) -> Any:
     groups = loader().list("zeDeviceGetCommandQueueGroupProperties", device)
     compute = constant("ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE")
-    description = struct(
+    return struct(
         "ze_command_queue_desc_t",
         ordinal=next(ordinal for ordinal, group in enumerate(groups) if group.flags & compute),
         mode=constant(f"ZE_COMMAND_QUEUE_MODE_{'' if synchronous else 'A'}SYNCHRONOUS"),
     )
-    return create("zeCommandListCreateImmediate", name, context, device, description)

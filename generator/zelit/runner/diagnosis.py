@@ -90,7 +90,7 @@ class Diagnosis:
             yield self._of_early_end(failed[0] if failed else None)
             if not self.lines[-1].startswith("end of trace"):
                 failed = []  # all that follows a cut fails for its sake alone
-        leaked = {finding.subject for finding in self._found(findings.LEAK)}
+        leaked = {_stem(finding.subject) for finding in self._found(findings.LEAK)}
         rules = {}
         for check in failed:
             verb, subject = check.text.partition(" ")[0], _subject(check.text)
@@ -100,7 +100,7 @@ class Diagnosis:
                 yield self._of_check(check)
         for finding in self._ledger.findings:
             problem = self._of_finding(finding)
-            if finding.kind == findings.LEAK and (broken := rules.get(finding.subject)):
+            if finding.kind == findings.LEAK and (broken := rules.get(_stem(finding.subject))):
                 problem = replace(problem, rule=broken.rule or problem.rule, expected=broken.text)
             yield problem
 
@@ -156,12 +156,18 @@ class Diagnosis:
         is_memory = finding.kind == findings.UNKNOWN_FREE or any(
             line.startswith(f"alloc {finding.subject} ") for line in self.lines
         )
-        # The runtime's objects are numbered in an order that can vary.
-        signature = f"{finding.kind} of {finding.subject.partition('#')[0]}"
+        signature = f"{finding.kind} of {_stem(finding.subject)}"
+        if "#" in finding.subject and (place := re.search(r" in=[^\s,#]+", finding.detail)):
+            signature += place[0]
         if finding.cause:
             signature += f": {finding.cause}"
         rule = _ACCOUNTING if is_memory else _WHOLENESS
         return Problem(rule, finding.subject, "no finding", str(finding), signature)
+
+
+def _stem(name: str) -> str:
+    """The runtime's objects are numbered, in an order that can vary."""
+    return name.partition("#")[0]
 
 
 def _subject(line: str) -> str:

@@ -12,7 +12,7 @@ from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
 from zelit.stacks.observation import TRACE_VALUES, Observation
 
-PROFILE = "profile"
+PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
 _POOLING = ("SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR", "UR_L0_DISABLE_USM_ALLOCATOR")
@@ -25,6 +25,7 @@ class Setting:
     options: dict[str, str]
     variables: dict[str, str]
     python: Path
+    dpex_python: list[str]  # a command; empty on a stack that can't have numba-dpex
     features: set[str]
     cures: dict[str, str]  # by missing feature
     profile_prefix: str
@@ -44,15 +45,20 @@ class Setting:
             f"{spell_options(healthy)}`",
             TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
             f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
+            NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
+            "whose dpctl it was released for",
             "two-devices": "there is one device only",
         }
+        dpex_python = environment.numba_dpex_command()
+        extras = {PROFILE: known, NUMBA_DPEX: dpex_python}
         return cls(
             adapter=observed.adapter,
             summary=observed.summary(stack.name),
             options=options,
             variables=variables,
             python=environment.python,
-            features=observed.features | ({PROFILE} if known else set()),
+            dpex_python=dpex_python,
+            features=observed.features | {name for name, present in extras.items() if present},
             cures=cures,
             profile_prefix=known.prefix if known else "",
             baseline=Baseline(suites, stack.release, observed.adapter, observed.features),
@@ -63,6 +69,7 @@ class Setting:
         filters = [sys.executable, "-S", "-P", "-m", "zelit.trace"]
         commands = {
             "%python": [str(self.python), "-P"],  # -P: a case's neighbours are not modules
+            "%dpex-python": [*self.dpex_python, "-P"],
             "%ledger": [*filters, "--save", str(trace)],
             "%raw": [*filters, "--plain", str(trace)],
             "%profile": [self.profile_prefix],

@@ -52,21 +52,22 @@ def _release(release: str, extras: Sequence[str] = ()) -> Stack:
     series = catalogue.series(release)
     python = _interpreter(series)
     intel = [f"{name}=={release}" for name in _INTEL_PACKAGES]
-    packages = [*intel, *series.requirements, *extras]
+    if extras or not series.dpctl:
+        steps = [[*intel, *series.requirements, *extras]]
+    else:
+        # Old dpctls ask for the OpenCL CPU runtime too, which no case has a use for.
+        steps = [[*intel, f"numpy{series.numpy}"], ["--no-deps", *series.requirements]]
     what = f"SYCL runtime {release} with {'numba-dpex' if extras else 'dpctl'}"
 
     def make(folder: Path) -> None:
         wheels.make_venv(folder, python)
-        if extras or not series.dpctl:
-            wheels.install(folder, packages, what)
-        else:
-            # Old dpctls ask for the OpenCL CPU runtime too, which no case has a use for.
-            wheels.install(folder, [*intel, f"numpy{series.numpy}"], what)
-            wheels.install(folder, ["--no-deps", *series.requirements], what)
+        for arguments in steps:
+            wheels.install(folder, arguments, what)
         if series.headers and not extras:
             _install_headers(folder, series.headers)
 
-    folder = cache.ensure(f"stacks/{release}", [str(python), *packages], make, f"installing {what}")
+    key = [str(python), *map(" ".join, steps)]
+    folder = cache.ensure(f"stacks/{release}", key, make, f"installing {what}")
     return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")
 
 

@@ -1,0 +1,32 @@
+# Generated from templates/numba-dpex/live.py.j2; edit that, then run `zelit generate`.
+# CASE: numba-dpex/one-context/immediate-list-shared-pooling-on.py
+# PARAMS: contexts=one-context queue=immediate-list memory=shared pooling=on
+# REQUIRES: shared-usm, trace-values, numba-dpex
+# RUN: env UR_L0_DEBUG=1 %dpex-python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: create home context by=app
+    # CHECK: create home.queue list in=home by=app
+    home = t.context("home", queue="immediate-list")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13))
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.call_kernel(kernels.affine, memory, 3, 100)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=memory
+    t.print(memory)
+
+    memory.free()
+
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: destroy home.queue in=home by=app
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: account memory freed in=home by=app
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,52 @@
+# Generated from templates/numba-dpex/live.py.j2; edit that, then run `zelit generate`.
+# CASE: numba-dpex/two-contexts/immediate-list-device-pooling-off.py
+# PARAMS: contexts=two-contexts queue=immediate-list memory=device pooling=off
+# REQUIRES: device-usm, trace-values, numba-dpex
+# RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %dpex-python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: create home context by=app
+    # CHECK: create home.queue list in=home by=app
+    home = t.context("home", queue="immediate-list")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.call_kernel(kernels.affine, memory, 3, 100)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=memory
+    t.print(memory)
+
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: create away context by=app
+    # CHECK: create away.queue list in=away by=app
+    away = t.context("away", queue="immediate-list")
+
+    # CHECK: alloc other device in=away by=app
+    other = away.alloc_device("other", range(1, 13))
+    # An allocation belongs to one context, so the data goes through the host.
+    other.copy_from(memory)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=away on=device0
+    away.call_kernel(kernels.affine, other, 4, 100)
+    # CHECK: data [512, 524, 536, 548, 560, 572, 584, 596, 608, 620, 632, 644] guards whole of=other
+    t.print(other)
+
+    memory.free()
+    other.free()
+
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: destroy away.queue in=away by=app
+# CHECK: destroy home.queue in=home by=app
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: account memory freed in=home by=app
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK: account other freed in=away by=app
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# CHECK: end of trace: 0 findings
