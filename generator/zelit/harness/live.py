@@ -26,12 +26,16 @@ def call_kernel(queue: Any, kernel: Kernel, memory: Allocation, scalars: Sequenc
         "version": 1,
         "syclobj": queue,
     }
-    array = dpctl.tensor.asarray(SimpleNamespace(__sycl_usm_array_interface__=interface), copy=False)
+    array = dpctl.tensor.asarray(
+        SimpleNamespace(__sycl_usm_array_interface__=interface), copy=False
+    )
     values = [to_array(scalar, layout.dtype)[()] for scalar in scalars]
     native.expect("zeModuleCreate", f"{kernel.name}.module", "numba-dpex")
     native.expect("zeKernelCreate", kernel.name, "numba-dpex")
     source = _sources()[kernel.name]
-    numba_dpex.call_kernel(source, numba_dpex.Range(*layout.shape), array, layout.guard_rows, *values)
+    numba_dpex.call_kernel(
+        source, numba_dpex.Range(*layout.shape), array, layout.guard_rows, *values
+    )
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from zelit.harness import native
 from zelit.harness.event import Event
 from zelit.harness.layout import Layout, to_array
-from zelit.ze.bindings import constant, struct
+from zelit.ze.bindings import ZeError, struct
 
 if TYPE_CHECKING:
     from zelit.harness.context import Context
@@ -73,9 +73,12 @@ class Allocation:
             native.destroy("zeMemFree", self.name, self._context._handle, self._pointer)
 
     def _exists(self) -> bool:
-        properties = struct("ze_memory_allocation_properties_t")
-        native.call("zeMemGetAllocProperties", self._context._handle, self._pointer, properties)
-        return bool(properties.type != constant("ZE_MEMORY_TYPE_UNKNOWN"))
+        # Not zeMemGetAllocProperties: Intel's driver answers that for all of a pool of its own.
+        try:
+            base, _ = native.call("zeMemGetAddressRange", self._context._handle, self._pointer)
+        except ZeError:
+            return False
+        return bool(base == self._pointer)
 
     def _read(self) -> NDArray[Any] | None:
         if not self._exists():

@@ -123,7 +123,11 @@ def _check(environment: Environment, observed: Observation) -> None:
         stem = re.sub(r"\.so.*", ".so", mapped.name)
         ours = next((folder for folder in folders if any(folder.glob(f"{stem}*"))), None)
         is_opencl = stem == "libintelocl.so"  # the reference device opens its own, by path
-        if ours and not is_opencl and mapped not in {path.resolve() for path in ours.glob(f"{stem}*")}:
+        if (
+            ours
+            and not is_opencl
+            and mapped not in {path.resolve() for path in ours.glob(f"{stem}*")}
+        ):
             raise ZelitError(
                 f"{stem} was to come from {ours}, but {mapped} was loaded. "
                 "Is LD_PRELOAD set, or has a library a run path of its own?"
