@@ -1,16 +1,44 @@
 """`zelit run`."""
 
+import os
 import sys
 from pathlib import Path
 
 import click
-import lit.main
 
+from zelit import progress
 from zelit.cli.options import selecting
+from zelit.errors import ZelitError
 from zelit.resources import SUITES
+from zelit.runner import launch
+from zelit.stacks.selection import Selection
+from zelit.triage.bisect import git
 
 
-@click.command("run")
+class _Run(click.Command):
+    """Under --git-bisect, wrong usage must stop git, which takes status 2 for a verdict."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for_git = "--git-bisect" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if not for_git:
+                raise
+            error.show()
+            ctx.exit(git.ABORT)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except ZelitError as error:
+            if not ctx.params["git_bisect"]:
+                raise
+            progress.say(f"error: {error}")
+            ctx.exit(git.ABORT)
+
+
+@click.command("run", cls=_Run)
 @click.argument(
     "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
 )
@@ -27,6 +55,23 @@ from zelit.resources import SUITES
     "--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60."
 )
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
+@click.option(
+    "--resume",
+    metavar="RUN",
+    type=click.Path(exists=True, path_type=Path),
+    help="Run what an interrupted run has left, with the paths and options that it had.",
+)
+@click.option(
+    "--git-bisect",
+    is_flag=True,
+    help="Exit as `git bisect run` wants: 0 good, 1 bad, 125 can't be tested, 128 wrong usage. "
+    "A failure is bad even if the baseline excuses it.",
+)
+@click.option(
+    "--signature",
+    metavar="PATTERN",
+    help="With --git-bisect, the one failure that is bad, such as 'leak of *'.",
+)
 @selecting
 def command(
     paths: tuple[Path, ...],
@@ -35,6 +80,9 @@ def command(
     jobs: int | None,
     timeout: int | None,
     junit: str | None,
+    resume: Path | None,
+    git_bisect: bool,
+    signature: str | None,
     options: dict[str, str],
 ) -> None:
     """Run the cases under each PATH with lit, or else all of ours, and keep a run record.
@@ -43,15 +91,19 @@ def command(
 
     Example: zelit run suites/accounting --adapter v2 -o my-run
     """
+    if signature and not git_bisect:
+        raise ZelitError("--signature goes with --git-bisect")
+    if resume:
+        if paths or output or pattern or timeout or junit or git_bisect or options:
+            raise ZelitError("--resume takes the paths and options from the run: add only -j")
+        sys.exit(launch.resume(resume, jobs).status)
+    if junit and (Path(junit).is_dir() or not os.access(Path(junit).parent, os.W_OK)):
+        raise ZelitError(f"--junit {junit}: can't write a file there")
+    if git_bisect:
+        # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
+        Selection.from_options(options | {"driver": None})
+
     params = {**options, "run": output, "gpu-jobs": jobs}
     flags = {"filter": pattern, "workers": jobs, "timeout": timeout, "xunit-xml-output": junit}
-    sys.argv = [
-        "lit",
-        "--succinct" if sys.stdout.isatty() else "--no-progress-bar",
-        "--verbose",
-        *(f"--param={name}={value}" for name, value in params.items() if value),
-        *(f"--{name}={value}" for name, value in flags.items() if value),
-        "--",
-        *map(str, paths or [SUITES]),
-    ]
-    lit.main.main()
+    ending = launch.start(launch.arguments(paths or [SUITES], params, flags))
+    sys.exit(git.exit_status(ending, signature) if git_bisect else ending.status)

@@ -1,47 +1,128 @@
-"""The end of a run: its record, and a summary that names the rules and objects."""
+"""The end of a run, however it comes: its record, its summary and its exit status."""
 
+import atexit
+import os
+import signal
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import ClassVar
 
 import lit.Test
 
 from zelit import progress
+from zelit.errors import ZelitError
+from zelit.runner import signals
 from zelit.runner.lit_format import DEVICE_LOST, Case
 from zelit.runner.record import Outcome, Run
 from zelit.runner.status import Status
+from zelit.runner.text import printable
 
 _GROUPS = 12
+_SIGNALLED = 128
+_LISTING = ("--show-suites", "--show-tests", "--show-used-features")
 
 
-def close(run: Run, cases: Sequence[Case], simulated: bool) -> int:
-    """Return the exit status."""
-    selected = [c for c in cases if c.result and c.result.code is not lit.Test.EXCLUDED]
-    outcomes = [case.result.outcome for case in selected if hasattr(case.result, "outcome")]
-    lost = run.folder / DEVICE_LOST
-    reason = None
-    if lost.exists():
-        reason = f"the device was lost in {lost.read_text()}, and the run stopped there"
-    elif len(outcomes) < len(selected):
-        reason = f"{len(selected) - len(outcomes)} of {len(selected)} cases were not run"
-    elif all(outcome.status == Status.UNSUPPORTED for outcome in outcomes):
-        reason = "nothing ran"
-    run.finish(outcomes, reason)
+class Closing:
+    """lit has no hook for the end of a run, and exits 0 when nothing ran or it was interrupted."""
 
-    _summarise(outcomes)
-    progress.say(f"the run is in {run.folder}")
-    if simulated:
-        progress.say("SIMULATED: the reference device ran this on the CPU, and no GPU took part")
-    if reason:
-        progress.say(f"error: {reason}")
-    if any(outcome.status.is_finding for outcome in outcomes):
-        return 1
-    return 2 if reason or any(outcome.status == Status.ERROR for outcome in outcomes) else 0
+    current: ClassVar["Closing | None"] = None
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.discovered: list[Case] = []
+        self.set_up_failure: str | None = None
+        self._signal: signal.Signals | None = None
+        self._status: int | None = None
+        Closing.current = self
+        atexit.register(self._at_exit)
+        signals.watch(self._note, self.close)
+
+    def close(self) -> int:
+        """Finish the record, once, and return the exit status."""
+        if self._status is None:
+            signals.ignore()
+            try:
+                self._status = self._finish()
+            except ZelitError as error:
+                progress.say(f"error: {error}")
+                self._status = 2
+        return self._status
+
+    def _note(self, received: signal.Signals) -> None:
+        self._signal = received
+
+    def _at_exit(self) -> None:
+        # With 0 and 1 lit agrees, unless it was told otherwise, as by --ignore-fail.
+        if self._status is None and (status := self.close()) > 1:
+            sys.stdout.flush()
+            os._exit(status)
+
+    def _finish(self) -> int:
+        run = self.run
+        run.collect()
+        selected = {case.name for case in self.discovered if not _is_excluded(case)}
+        not_run = selected - run.outcomes.keys()
+        reason = self._reason(len(not_run), len(selected))
+        run.finish(reason, not_run)
+        if not run.outcomes and self._asked_for_no_run():
+            return 0
+
+        sys.stdout.flush()
+        _summarise(run.outcomes.values())
+        progress.say(f"the run is in {run.folder}")
+        if run.record["simulated"]:
+            progress.say(
+                "SIMULATED: the reference device ran this on the CPU, and no GPU took part"
+            )
+        elif run.outcomes:
+            obstacle = run.record["no_hardware_pass"]
+            progress.say(f"no hardware pass: {obstacle}" if obstacle else "a hardware pass")
+        if reason:
+            progress.say(f"error: {printable(self.set_up_failure or reason)}")
+        if not_run and run.outcomes:
+            progress.say(f"to go on: zelit run --resume {run.folder}")
+
+        statuses = {outcome.status for outcome in run.outcomes.values()}
+        if self._signal:
+            return _SIGNALLED + self._signal
+        if any(status.is_finding for status in statuses) and not self.set_up_failure:
+            return 1
+        return 2 if reason or Status.ERROR in statuses else 0
+
+    def _reason(self, not_run: int, selected: int) -> str | None:
+        """Why the run is not complete."""
+        lost = self.run.folder / DEVICE_LOST
+        missing = f"{not_run} of {selected} cases were not run"
+        if self.set_up_failure:
+            return f"the set-up failed: {self.set_up_failure}"
+        if self._signal:
+            cause = "Ctrl-C" if self._signal == signal.SIGINT else self._signal.name
+            return f"stopped by {cause}: {missing}" if selected else f"stopped by {cause} in set-up"
+        if lost.exists():
+            return f"the device was lost in {lost.read_text()}, and the run stopped there"
+        if not any(case.result for case in self.discovered):
+            return "no case was selected"
+        if not_run:
+            return missing
+        if all(outcome.status == Status.UNSUPPORTED for outcome in self.run.outcomes.values()):
+            return "nothing ran"
+        return None
+
+    def _asked_for_no_run(self) -> bool:
+        """Whether lit was only asked to list something, or told that an empty run is fine."""
+        started = self.set_up_failure or self._signal or any(c.result for c in self.discovered)
+        return not started and any(word in sys.argv for word in (*_LISTING, "--allow-empty-runs"))
 
 
-def _summarise(outcomes: Sequence[Outcome]) -> None:
+def _is_excluded(case: Case) -> bool:
+    return case.result is not None and case.result.code is lit.Test.EXCLUDED
+
+
+def _summarise(outcomes: Iterable[Outcome]) -> None:
     groups = Counter((each.status, each.summary) for each in outcomes if each.summary)
-    worst_first = sorted(groups, key=lambda group: (-list(Status).index(group[0]), -groups[group]))
+    worst_first = sorted(groups, key=lambda group: (-group[0].rank, -groups[group]))
     for status, summary in worst_first[:_GROUPS]:
-        progress.say(f"{groups[status, summary]:>3} {status}: {summary}")
+        progress.say(f"{groups[status, summary]:>3} {status}: {printable(summary)}")
     if len(groups) > _GROUPS:
         progress.say(f"... and {len(groups) - _GROUPS} more kinds, in run.json")

@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,13 @@ import lit.Test
 import lit.TestRunner
 
 from zelit.cases.source import Source
-from zelit.runner.record import SEPARATOR, Outcome
+from zelit.runner import journal, signals
+from zelit.runner.record import SEPARATOR, Outcome, Run
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
+from zelit.runner.text import printable
 from zelit.runner.verdict import Judge
+from zelit.stacks import cache
 
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
 
@@ -43,7 +47,25 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         super().__init__(suite, (*path[:-1], f"{path[-1]}@{setting.adapter}"), config)
         self.id = case_id
         self.path = Path(suite.getSourcePath(path))
+        self.name = f"{case_id}@{setting.adapter}"
         self.setting = setting
+        self.earlier: Outcome | None = None  # from before the run was resumed
+
+    def read(self) -> str:
+        return self.path.read_text("utf-8", "replace")
+
+    def would_repeat(self, earlier: Outcome) -> bool:
+        """Whether that is a verdict on this very file, and the baseline still sees it alike."""
+        expected = self.setting.baseline.expectation(self.id)
+        return (
+            earlier.status.is_verdict
+            and earlier.digest == cache.digest([self.read()])
+            and earlier.unexcused == [part for part in earlier.parts if not expected.excuses(part)]
+            and earlier.unmet == expected.unmet(earlier.parts)
+        )
+
+    def getFullName(self) -> str:
+        return f"zelit :: {'/'.join(self.path_in_suite)}"  # alike on any device, for --filter
 
     def getSourcePath(self) -> str:
         return str(self.path)
@@ -54,17 +76,18 @@ class Case(lit.Test.Test):  # type: ignore[misc]
 
 class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
     def __init__(
-        self, settings: Sequence[Setting], suites: Path, run: Path, discovered: list[Case]
+        self, settings: Sequence[Setting], suites: Path, run: Run, discovered: list[Case]
     ) -> None:
         super().__init__()
         self._suites = suites.resolve()
         self._settings = settings
-        self._run = run
+        self._run = run.folder
+        self._outcomes = run.outcomes
         self._discovered = discovered
 
     def __getstate__(self) -> dict[str, Any]:
         # lit sends the format to a worker with every test.
-        return self.__dict__ | {"_settings": [], "_discovered": []}
+        return self.__dict__ | {"_settings": [], "_discovered": [], "_outcomes": {}}
 
     def __deepcopy__(self, memo: object) -> "CaseFormat":
         return self  # a lit.local.cfg copies the configuration
@@ -78,21 +101,32 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         if is_case and file.is_relative_to(self._suites):
             case_id = file.relative_to(self._suites).as_posix()
             cases = [Case(suite, path, config, case_id, setting) for setting in self._settings]
+            for case in cases:
+                earlier = self._outcomes.get(case.name)
+                if earlier and case.would_repeat(earlier):
+                    case.earlier = earlier
+                else:
+                    self._outcomes.pop(case.name, None)
             self._discovered += cases
             yield from cases
 
     def execute(self, test: Case, lit_config: Any) -> Any:
+        signals.tether()
+        if test.earlier:
+            text = f"(from before the run was resumed)\n{test.earlier.message or ''}"
+            return lit.Test.Result(_CODES[test.earlier.status], printable(text))
         if (self._run / DEVICE_LOST).exists():
             return lit.Test.Result(lit.Test.SKIPPED, "not run: the device was lost")
         start = time.monotonic()
-        trace = self._run / "traces" / f"{test.id}@{test.setting.adapter}.log"
+        trace = self._run / "traces" / f"{test.name}.log"
         trace.parent.mkdir(parents=True, exist_ok=True)
+        trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
         substitutions = test.setting.substitutions(trace)
         result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
         if lit_config.noExecute or result.code is lit.Test.EXCLUDED:
             return result
 
-        source = Source(test.path.read_text("utf-8", "replace"))
+        source = Source(test.read())
         judge = Judge(test.id, test.path, source, test.setting, trace)
         if result.code is lit.Test.UNSUPPORTED:
             verdict = judge.unsupported(test.getMissingRequiredFeatures(), result.output)
@@ -100,8 +134,8 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
             verdict = judge.verdict(result)
         if verdict.device_lost and test.setting.careful:
             (self._run / DEVICE_LOST).write_text(test.id)
-        result.code, result.output = _CODES[verdict.status], verdict.message
-        result.outcome = Outcome(
+        ours = verdict.message.removesuffix(result.output).strip()
+        outcome = Outcome(
             id=test.id,
             adapter=test.setting.adapter,
             params=source.params,
@@ -113,5 +147,10 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
             unexcused=verdict.unexcused,
             unmet=verdict.unmet,
             trace=str(trace.relative_to(self._run)) if trace.exists() else None,
+            message=printable(ours) if verdict.signature or verdict.unmet else None,
+            digest=cache.digest([source.text]),
         )
+        journal.append(self._run, asdict(outcome))
+        # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
+        result.code, result.output = _CODES[verdict.status], printable(verdict.message)
         return result

@@ -1,30 +1,30 @@
-"""A run: a folder with run.json and each case's raw trace."""
+"""A run: a folder with run.json and each case's raw trace. docs/runs.md has every field."""
 
+import hashlib
 import json
 import os
-import shutil
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from zelit import progress
-from zelit.errors import ZelitError
+from zelit.errors import ZelitError, unknown
 from zelit.files import write_atomically
+from zelit.runner import folders, hardware_pass, journal, shape
 from zelit.runner.status import Status
-from zelit.stacks import cache, host
+from zelit.stacks import host
 from zelit.stacks.environment import Environment
 from zelit.stacks.observation import Observation
 
 SCHEMA = 1
 NAME = "run.json"
+SEPARATOR = "; "
 
-_KEPT_IN_CACHE = 5
+# Fails closed: this stands in the record from the start, so it is what SIGKILL leaves.
+_UNFINISHED = "the run is still going, or was killed"
 
 
 @dataclass(frozen=True)
@@ -42,43 +42,165 @@ class Outcome:
     unexcused: list[str] = field(default_factory=list)  # the parts that no baseline expects
     unmet: list[str] = field(default_factory=list)  # the parts expected, that didn't happen
     trace: str | None = None  # relative to the run's folder
+    message: str | None = None  # of a failure, less lit's own report
+    digest: str | None = None  # of the case's file
 
+    @property
+    def name(self) -> str:
+        return f"{self.id}@{self.adapter}"
 
-SEPARATOR = "; "
+    @property
+    def parts(self) -> list[str]:
+        return self.signature.split(SEPARATOR) if self.signature else []
 
 
 class Run:
-    def __init__(self, folder: Path | None) -> None:
-        """Start a run in `folder`, or else in the cache."""
-        self.folder = _vacate(folder) if folder else _new_in_cache()
-        self._record: dict[str, Any] = {
+    """A run that this process is writing."""
+
+    def __init__(self, folder: Path, record: dict[str, Any]) -> None:
+        self.folder = folder
+        self.record = record
+        self.outcomes: dict[str, Outcome] = {each.name: each for each in record["tests"]}
+
+    @classmethod
+    def start(cls, folder: Path | None) -> "Run":
+        """A new run in `folder`, or else in the cache."""
+        folder = folders.vacate(folder, NAME) if folder else folders.new_in_cache("runs")
+        folders.hold(folder)
+        record = {
             "schema": SCHEMA,
             "zelit": version("zelit"),
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "started": _now(),
+            "resumed": [],
             "complete": False,
-            "reason": None,
+            "reason": _UNFINISHED,
+            "hardware_pass": False,
+            "no_hardware_pass": None,
             "simulated": None,
+            "lit": {
+                "folder": str(Path.cwd()),
+                "arguments": sys.argv[1:],
+                "variables": {k: v for k, v in os.environ.items() if k.startswith("LIT_")},
+            },
             "selection": None,
             "stack": None,
             "host": host.describe(),
             "device": None,
+            "not_run": [],
             "tests": [],
         }
-        # Fails closed: this is what a run that is killed leaves.
-        self.finish([], "the run is still going, or was killed")
+        run = cls(folder, record)
+        run._write()
+        return run
 
-    def describe(self, observed: Sequence[tuple[Environment, Observation]]) -> None:
-        environment, first = observed[0]
-        self._record["simulated"] = first.simulated
-        self._record["selection"] = environment.selection.options()
-        if len(observed) > 1:
-            del self._record["selection"]["adapter"]
-        self._record["device"] = {"name": environment.device.name, "devices": first.devices}
-        self._record["stack"] = {
+    @classmethod
+    def reopen(cls, run: Path) -> "Run":
+        """An earlier run. Nothing in it changes until `describe` has accepted the set-up."""
+        folder = locate(run).parent.resolve()
+        if folder.is_dir():
+            folders.hold(folder)
+        return cls(folder, read(run))
+
+    def describe(self, observed: Sequence[tuple[Environment, Observation]], resumed: bool) -> None:
+        """Record the set-up. Outcomes from two set-ups never share a run."""
+        set_up = _set_up(observed)
+        if self.outcomes and (changed := list(_changes(self.record, set_up))):
+            raise ZelitError(
+                f"can't resume {self.folder}, for its set-up has changed: {', '.join(changed)}. "
+                "Start a new run."
+            )
+        if resumed:
+            self.record["resumed"] = [*self.record.get("resumed", []), _now()]
+        self.record.update(set_up)
+        self.finish(_UNFINISHED)
+
+    def collect(self) -> None:
+        """Take in what lit's workers have put in the journal."""
+        self.outcomes |= _journalled(self.folder)
+
+    def finish(self, reason: str | None, not_run: Iterable[str] = ()) -> None:
+        """`reason` says why the run is not complete."""
+        self.record.update(complete=reason is None, reason=reason, not_run=sorted(not_run))
+        self._write()
+        journal.clear(self.folder)
+
+    def _write(self) -> None:
+        self.record = _with_tests(self.record, self.outcomes.values())
+        write_atomically(
+            self.folder / NAME, json.dumps(self.record, indent=1, default=asdict) + "\n"
+        )
+
+
+def locate(run: Path) -> Path:
+    """The run.json of a run that is named by its folder or by that file."""
+    return run / NAME if run.is_dir() else run
+
+
+def read(run: Path) -> dict[str, Any]:
+    """The record of a run. `tests` holds Outcomes, the journal's too if the run was cut short."""
+    path = locate(run)
+    try:
+        record = json.loads(path.read_bytes())
+        shape.check(record, {"schema": float})
+        if record["schema"] != SCHEMA:
+            raise ZelitError(f"it has schema {record['schema']}, but this zelit reads {SCHEMA}")
+        shape.check(record, shape.RECORD)
+        outcomes = _by_name(map(_outcome, record["tests"]))
+        if not record["complete"]:
+            outcomes |= _journalled(path.parent)
+    except OSError as error:
+        raise ZelitError(f"{error.filename}: {error.strerror}") from error
+    except (ValueError, RecursionError, ZelitError) as error:
+        raise ZelitError(f"{path} is not a run record: {error}") from error
+    return _with_tests(record, outcomes.values())
+
+
+def _with_tests(record: dict[str, Any], outcomes: Iterable[Outcome]) -> dict[str, Any]:
+    """The hardware pass is worked out anew each time, and never taken on a file's word."""
+    tests = sorted(outcomes, key=lambda outcome: (outcome.id, outcome.adapter))
+    not_run = sorted({*record.get("not_run", [])} - {outcome.name for outcome in tests})
+    record = record | {"not_run": not_run, "tests": tests}
+    obstacle = hardware_pass.obstacle(record, (outcome.status for outcome in tests))
+    return record | {"hardware_pass": not obstacle, "no_hardware_pass": obstacle}
+
+
+def _outcome(test: Any) -> Outcome:
+    shape.check(test, shape.OUTCOME)
+    if test["status"] not in list(Status):
+        raise unknown("status", test["status"], Status)
+    known = {each.name: test[each.name] for each in fields(Outcome) if each.name in test}
+    known["status"] = Status(test["status"])
+    return Outcome(**known)
+
+
+def _journalled(folder: Path) -> dict[str, Outcome]:
+    return _by_name(map(_outcome, journal.entries(folder)))
+
+
+def _by_name(outcomes: Iterable[Outcome]) -> dict[str, Outcome]:
+    """Of a case that was named twice, the worse outcome counts."""
+    return {each.name: each for each in sorted(outcomes, key=lambda each: each.status.rank)}
+
+
+def _set_up(observed: Sequence[tuple[Environment, Observation]]) -> dict[str, Any]:
+    environment, first = observed[0]
+    selection = environment.selection.options()
+    if len(observed) > 1:
+        del selection["adapter"]
+    libraries = sorted({Path(path) for _, each in observed for path in each.libraries})
+    return {
+        "zelit": version("zelit"),
+        "simulated": first.simulated or environment.device.simulated,
+        "selection": selection,
+        "host": host.describe(),
+        "device": {"name": environment.device.name, "devices": first.devices},
+        "stack": {
             "name": environment.stack.name,
             "release": environment.stack.release,
             "dpctl": first.dpctl,
             "loader": first.loader,
+            # A build keeps its path and version when it is rebuilt. The OpenCL runtime is pinned.
+            "digests": {p.name: _digest(p) for p in libraries if "intelocl" not in p.name},
             "adapters": {
                 each.adapter: {
                     "platform": each.platform,
@@ -88,53 +210,27 @@ class Run:
                 }
                 for _, each in observed
             },
-        }
-        self._write()
-
-    def finish(self, outcomes: Sequence[Outcome], reason: str | None) -> None:
-        """`reason` says why the run is not complete."""
-        tests = sorted(map(asdict, outcomes), key=lambda test: (test["id"], test["adapter"]))
-        self._record.update(complete=reason is None, reason=reason, tests=tests)
-        self._write()
-
-    def _write(self) -> None:
-        write_atomically(self.folder / NAME, json.dumps(self._record, indent=1) + "\n")
+        },
+    }
 
 
-def read(run: Path) -> dict[str, Any]:
-    """The record of a run, given its folder or its run.json. `tests` holds Outcomes."""
-    path = run / NAME if run.is_dir() else run
+def _changes(old: dict[str, Any], new: dict[str, Any], where: str = "") -> Iterable[str]:
+    """The fields of `new` that differ. At the top, `old` has other fields besides."""
+    for key in {**new, **(old if where else {})}:
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            yield from _changes(before, after, f"{where}{key}.")
+        elif before != after:
+            yield f"{where}{key}"
+
+
+def _digest(library: Path) -> str:
     try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
-        if record["schema"] != SCHEMA:
-            raise ZelitError(f"{path}: schema {record['schema']!r}, but this zelit reads {SCHEMA}")
-        tests = [test | {"status": Status(test["status"])} for test in record["tests"]]
-        return record | {"tests": [Outcome(**test) for test in tests]}
+        with library.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:12]
     except OSError as error:
-        raise ZelitError(f"{path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise ZelitError(f"{path} is not a run record: {error}") from error
+        raise ZelitError(f"can't read {library}: {error.strerror}") from error
 
 
-def _vacate(folder: Path) -> Path:
-    """Make room for a run, and lose nothing by it."""
-    folder = folder.resolve()
-    if (folder / NAME).is_file() and not Path.cwd().is_relative_to(folder):
-        aside = next(path for n in count(1) if not (path := Path(f"{folder}.{n}")).exists())
-        try:
-            folder.rename(aside)
-        except OSError as error:
-            raise ZelitError(f"can't move the earlier run in {folder}: {error.strerror}") from error
-        progress.say(f"the earlier run in {folder} is now {aside}")
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ZelitError(f"{folder} is in use: a run needs a new or empty folder")
-    return folder
-
-
-def _new_in_cache() -> Path:
-    runs = cache.root() / "runs"
-    for old in sorted(runs.glob("*Z-[0-9]*"))[: 1 - _KEPT_IN_CACHE]:
-        process = old.name.rpartition("-")[2]
-        if process.isdigit() and not psutil.pid_exists(int(process)):
-            shutil.rmtree(old, ignore_errors=True)
-    return runs / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.getpid()}"
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

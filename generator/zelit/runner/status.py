@@ -19,3 +19,12 @@ class Status(StrEnum):
     @property
     def is_finding(self) -> bool:
         return self in (Status.XPASS, Status.FAIL, Status.CRASH, Status.TIMEOUT)
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether the case ran, and so says something about the stack."""
+        return self not in (Status.UNSUPPORTED, Status.ERROR)
+
+    @property
+    def rank(self) -> int:
+        return list(Status).index(self)

@@ -1,0 +1,17 @@
+"""Text from logs and devices, made safe for a terminal and for XML."""
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal would obey or XML refuse. Line ends and tabs stay."""
+    return "".join(
+        each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text
+    )
+
+
+def one_line(text: str) -> str:
+    """The same, for text that must not start a line of its own."""
+    return printable(" ".join(text.split()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Finding the release, loader or driver that changed a case."""
