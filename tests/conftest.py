@@ -1,8 +1,13 @@
 import functools
+import json
+import os
 import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 
+from zelit.resources import SUITES
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
@@ -64,3 +69,51 @@ def on_stack(environment):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def zelit():
+    """zelit(*arguments, env={}, cwd=None): run the command as a user would."""
+
+    def run(*arguments, env=None, cwd=None):
+        return subprocess.run(
+            [Path(sysconfig.get_path("scripts")) / "zelit", *map(str, arguments)],
+            env=os.environ | (env or {}),
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+
+    return run
+
+
+@pytest.fixture
+def run_cases(zelit, tmp_path_factory):
+    """run_cases(*paths and options): `zelit run` on the reference device, with its `record`."""
+
+    def run(*arguments, env=None):
+        folder = tmp_path_factory.mktemp("run")
+        chosen = {"--device", "--driver"} & set(arguments)
+        device = [] if chosen else ["--device", "reference"]
+        done = zelit("run", *arguments, *device, "-o", folder, env=env, cwd=SUITES)
+        done.folder = folder
+        done.record = json.loads((folder / "run.json").read_text())
+        done.tests = done.record["tests"]
+        done.statuses = [test["status"] for test in done.tests]
+        return done
+
+    return run
+
+
+@pytest.fixture
+def own_suite(tmp_path):
+    """A suite of the user's own, empty but for its lit configuration."""
+    folder = tmp_path / "a suite, 100%s mine"
+    folder.mkdir()
+    (folder / "lit.cfg.py").write_text(
+        "from pathlib import Path\n"
+        "from zelit.runner import configure\n"
+        "configure(config, lit_config, Path(__file__).parent)\n"
+    )
+    return folder
