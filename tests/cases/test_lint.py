@@ -66,7 +66,10 @@ def test_a_check_that_might_not_be_checked_is_refused(middle, line, cause):
     [
         (RUN.replace('"%s"', "%s"), "a bare %s"),
         (f"{RUN} --implicit-check-not=free", "the one safe option"),
-        (f'{RUN}\n# RUN: %raw | filecheck --check-prefix=OTHER "%s"', "OTHER has no positive check"),
+        (
+            f'{RUN}\n# RUN: %raw | filecheck --check-prefix=OTHER "%s"',
+            "OTHER has no positive check",
+        ),
         ('# RUN: %python "%s"', "no RUN line calls filecheck"),
     ],
 )

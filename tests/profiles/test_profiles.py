@@ -48,7 +48,9 @@ def test_differences_from_the_nearest_profile_are_put_in_words():
     near = comparison.nearest(new, [each for each in PROFILES.values() if each != new])
     assert near.name == "2025.1.1 v1 discrete"
     assert list(comparison.differences(near, new)) == ["page-size probes per context 4 -> 0"]
-    assert "frees now use zeMemFreeExt" in comparison.differences(new, PROFILES["2026.2.1 v2 discrete"])
+    assert "frees now use zeMemFreeExt" in comparison.differences(
+        new, PROFILES["2026.2.1 v2 discrete"]
+    )
 
 
 def test_calibration_measures_the_committed_profiles_again(zelit, tmp_path):

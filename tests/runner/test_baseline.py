@@ -97,7 +97,9 @@ def test_accept_excuses_a_failure_then_its_fix_and_keeps_what_people_wrote(
 
 
 def test_accept_refuses_a_planted_fault(zelit, run_cases, own_suite):
-    done = run_cases("buffer-ownership/used/keep-host.py", "--adapter", "v1", "--fault", "keep-freed")
+    done = run_cases(
+        "buffer-ownership/used/keep-host.py", "--adapter", "v1", "--fault", "keep-freed"
+    )
     refused = zelit("accept", done.folder, "--reason", "no", "--suites", own_suite)
     assert refused.returncode == 2 and "planted" in refused.stderr
     assert not (own_suite / "baselines").exists()

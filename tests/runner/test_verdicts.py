@@ -6,6 +6,8 @@ from zelit.resources import SUITES
 
 TRANSFER = "buffer-ownership/used/transfer-shared.py"
 KEEP = "buffer-ownership/used/keep-device.py"
+COUNTED = "accounting/raw/pooling-off-shared-same-device.py"
+READ_AWAY = "cross-context/there/same-device-read-device-keep-float64-2x3x2.py"
 LEAKS_ON_V2 = "buffer-ownership/used/transfer-host.py"
 
 
@@ -29,7 +31,12 @@ def test_a_run_records_each_adapter_apart(run_cases):
     assert (done.record["schema"], done.record["simulated"]) == (1, True)
     assert "SIMULATED" in done.stderr
     v1, v2 = done.tests
-    assert (v1["id"], v1["adapter"], v1["status"], v1["signature"]) == (LEAKS_ON_V2, "v1", "pass", None)
+    assert (v1["id"], v1["adapter"], v1["status"], v1["signature"]) == (
+        LEAKS_ON_V2,
+        "v1",
+        "pass",
+        None,
+    )
     assert (v2["adapter"], v2["status"], v2["signature"]) == ("v2", "xfail", "leak of memory")
     assert v1["params"] == {"use": "used", "ownership": "transfer", "memory": "host"}
     assert "S23" in v1["rules"] and v1["seconds"] > 0
@@ -57,7 +64,13 @@ def test_a_planted_fault_fails_with_its_rule_and_object(
     first, expected, seen = message.split("\n")[:3]
     assert first.startswith(f"{rule} ") and first.endswith(f"(object: {subject})")
     assert expected.split()[0] == "expected" and seen.startswith(f"  observed  {observed}")
-    parts = ["  ledger ", "  stack     SIMULATED", f"  rerun     zelit run {case}", "  trace ", "error:"]
+    parts = [
+        "  ledger ",
+        "  stack     SIMULATED",
+        f"  rerun     zelit run {case}",
+        "  trace ",
+        "error:",
+    ]
     places = [message.index(part) for part in parts]
     assert places == sorted(places) and f"--fault {fault}" in message
     assert first in done.stderr  # plain lit shows this summary too
@@ -66,12 +79,12 @@ def test_a_planted_fault_fails_with_its_rule_and_object(
 @pytest.mark.parametrize(
     ("fault", "case", "signature"),
     [
-        ("transfer-leaks", "accounting/raw/pooling-off-shared-same-device.py", "-1 lines of zeMemFree"),
-        ("double-free", "accounting/raw/pooling-off-shared-same-device.py", "+1 lines of zeMemFree"),
+        ("transfer-leaks", COUNTED, "-1 lines of zeMemFree"),
+        ("double-free", COUNTED, "+1 lines of zeMemFree"),
         ("keep-freed", "accounting/cycles/pooling-on-device-keep.py", "found account round3 freed"),
-        ("kernel-skipped", "cross-context/there/same-device-read-device-keep-float64-2x3x2.py", "of=result"),
+        ("kernel-skipped", READ_AWAY, "of=result"),
     ],
-)  # fmt: skip
+)
 def test_the_other_families_can_fail_too(run_cases, fault, case, signature):
     [test] = run_cases(case, "--fault", fault, "--adapter", "v1").tests
     assert test["status"] == "fail" and signature in test["signature"]
@@ -100,7 +113,9 @@ def test_a_failure_after_the_excused_check_is_not_hidden_by_it(run_cases, varian
         ("no_such_name", "error", "broken: NameError"),
     ],
 )
-def test_an_early_end_of_a_known_case_is_not_excused(run_cases, variant, statement, status, signature):
+def test_an_early_end_of_a_known_case_is_not_excused(
+    run_cases, variant, statement, status, signature
+):
     case = variant(LEAKS_ON_V2, "    buffer.release()", f"    {statement}\n    buffer.release()")
     timeout = ["--timeout", 8] if status == "timeout" else []
     done = run_cases(case, "--adapter", "v2", *timeout)
@@ -134,7 +149,8 @@ def test_a_case_without_its_trace_fails(run_cases, variant):
 
 
 def test_a_pass_at_the_second_try_is_flaky(run_cases, variant, tmp_path):
-    once = f"import os\nif not os.path.exists(p := {str(tmp_path / 'tried')!r}):\n    os.mkdir(p); exit(1)\n"
+    tried = repr(str(tmp_path / "tried"))
+    once = f"import os\nif not os.path.exists({tried}):\n    os.mkdir({tried}); exit(1)\n"
     case = variant(KEEP, "from zelit", f"# ALLOW_RETRIES: 1\n{once}from zelit")
     assert run_cases(case, "--adapter", "v1").statuses == ["flaky"]
 
@@ -142,7 +158,9 @@ def test_a_pass_at_the_second_try_is_flaky(run_cases, variant, tmp_path):
 def test_a_run_in_which_nothing_ran_fails_and_says_why(run_cases):
     done = run_cases("numba-dpex/one-context", "--adapter", "v1")
     assert (done.returncode, set(done.statuses)) == (2, {"unsupported"})
-    assert "nothing ran" in done.stderr and "numba-dpex works on stack 2024.2.1 alone" in done.stderr
+    assert (
+        "nothing ran" in done.stderr and "numba-dpex works on stack 2024.2.1 alone" in done.stderr
+    )
 
 
 @pytest.mark.parametrize("preset", ["discrete", "integrated"])

@@ -103,7 +103,9 @@ def test_cases_pass_beside_a_second_driver(environment, package, preset, adapter
 
 @pytest.mark.stacks
 def test_a_loader_without_values_runs_the_counts_and_says_how_to_get_the_rest(run_cases):
-    done = run_cases("accounting/raw/pooling-off-shared-other-device.py", CASE, "--loader", "1.21.1")
+    done = run_cases(
+        "accounting/raw/pooling-off-shared-other-device.py", CASE, "--loader", "1.21.1"
+    )
     assert (done.returncode, done.statuses) == (0, ["pass", "pass", "unsupported", "unsupported"])
     assert "loader 1.21.1 prints no handles" in done.stderr
     assert "choose the loader 1.33.1" in done.tests[-1]["summary"]
