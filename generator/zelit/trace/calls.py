@@ -1,4 +1,4 @@
-"""What each Level Zero call means to the ledger."""
+"""What each call means to the ledger."""
 
 import re
 from typing import NamedTuple
@@ -23,6 +23,7 @@ CREATIONS = {
     "zeCommandQueueCreate": Creation("queue", "phCommandQueue"),
     "zeCommandListCreate": Creation(LIST, "phCommandList"),
     "zeCommandListCreateImmediate": Creation(LIST, "phCommandList"),
+    "zeCommandListCreateCloneExp": Creation(LIST, "phClonedCommandList", (LIST, "hCommandList")),
     "zeFenceCreate": Creation("fence", "phFence", ("queue", "hCommandQueue")),
     "zeEventPoolCreate": Creation("pool", "phEventPool"),
     "zeEventCreate": Creation("event", "phEvent", ("pool", "hEventPool")),
@@ -31,7 +32,12 @@ CREATIONS = {
     "zeModuleCreate": Creation(MODULE, "phModule"),
     "zeKernelCreate": Creation(KERNEL, "phKernel", (MODULE, "hModule")),
     "zeImageCreate": Creation("image", "phImage"),
+    "zeImageViewCreateExt": Creation("image", "phImageView"),
     "zeSamplerCreate": Creation("sampler", "phSampler"),
+    # UR's other objects are reference-counted, so a release says nothing about their end.
+    "urUSMHostAlloc": Creation(MEMORY, "ppMem"),
+    "urUSMSharedAlloc": Creation(MEMORY, "ppMem"),
+    "urUSMDeviceAlloc": Creation(MEMORY, "ppMem"),
 }
 
 # call -> the kind of object, and the argument that holds its handle
@@ -48,6 +54,7 @@ DESTRUCTIONS = {
     "zeKernelDestroy": (KERNEL, "hKernel"),
     "zeImageDestroy": ("image", "hImage"),
     "zeSamplerDestroy": ("sampler", "hSampler"),
+    "urUSMFree": (MEMORY, "pMem"),
 }
 
 LAUNCHES = {
@@ -58,6 +65,16 @@ LAUNCHES = {
 }
 
 COPIES = {"zeCommandListAppendMemoryCopy", "zeCommandListAppendMemoryCopyRegion"}
+
+MAKE_RESIDENT = "zeContextMakeMemoryResident"
+
+# call -> the kind and the argument of the object in whose context it uses the memory at `ptr`
+USES = {
+    "zeCommandListAppendMemoryFill": (LIST, "hCommandList"),
+    "zeCommandListAppendMemoryPrefetch": (LIST, "hCommandList"),
+    "zeCommandListAppendMemAdvise": (LIST, "hCommandList"),
+    MAKE_RESIDENT: (CONTEXT, "hContext"),
+}
 
 # These return a handle or text instead of a result, and the loader logs their entry alone.
 ENTRY_ONLY = {
@@ -75,10 +92,10 @@ _EXPECTED = {
     ("zeKernelCreate", "ZE_RESULT_ERROR_INVALID_KERNEL_NAME"),
 }
 
-DEVICE_LOST = "ZE_RESULT_ERROR_DEVICE_LOST"
+DEVICE_LOST, NOT_READY = "ZE_RESULT_ERROR_DEVICE_LOST", "ZE_RESULT_NOT_READY"
 
 
 def is_harmless(call: str, result: str) -> bool:
-    if result in (SUCCESS, "ZE_RESULT_NOT_READY") or (call, result) in _EXPECTED:
+    if result in (SUCCESS, NOT_READY) or (call, result) in _EXPECTED:
         return True
     return result != DEVICE_LOST and _QUESTION.match(call) is not None

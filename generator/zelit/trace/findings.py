@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from zelit.trace.objects import Object
+
 LEAK = "leak"
 DOUBLE_FREE = "double-free"
 UNKNOWN_FREE = "unknown-free"
@@ -10,7 +12,7 @@ FAILED_CALL = "failed-call"
 UNRETURNED_CALL = "unreturned-call"
 MISSING_CALL = "missing-call"
 
-FREED, COPIED, LAUNCHED = "freed", "copied", "launched"  # the uses
+FREED, COPIED, LAUNCHED, USED = "freed", "copied", "launched", "used"  # the uses
 
 
 class Finding(NamedTuple):
@@ -19,6 +21,8 @@ class Finding(NamedTuple):
     detail: str
     line: int
     cause: str | None = None  # a failed call's result, or the use made in the wrong context
+    about: Object | None = None
+    context: Object | None = None  # the wrong one
 
     def __str__(self) -> str:
         return f"finding {self.kind} of {self.subject}: {self.detail}"

@@ -30,11 +30,12 @@ class Ledger:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self.stop: Marker | None = None  # how the case stopped; None if it never said
-        self._objects = Objects()
+        self.objects = Objects()
+        self.entries: dict[str, Entry] = {}  # the call that each thread is in
+        self.has_values = False
+        self.caller = RUNTIME  # who creates the objects that no marker claims
         self._devices: dict[int | None, str] = {}
         self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
-        self._entries: dict[str, Entry] = {}  # by thread
-        self._has_values = False
         self._named_memory: list[Object] = []
         self._housekeeping: Counter[tuple[str, str]] = Counter()  # by stem, and alloc or free
 
@@ -42,102 +43,128 @@ class Ledger:
         """Yield the ledger's lines. Only a whole trace ends with `end of trace`."""
         for event in dialects.parse(trace):
             if isinstance(event, Entry):
-                self._entries[event.thread] = event
+                self.entries[event.thread] = event
             elif isinstance(event, Return):
-                yield from self._returned(event)
+                if line := self.returned(event):
+                    yield line
             elif isinstance(event, MissingCall):
                 detail = "the reference device lacks it"
                 self._find(findings.MISSING_CALL, event.call, detail, event.line)
-            else:
-                yield from self._marked(event)
+            elif (line := self.marked(event)) is not None:
+                yield line
         yield from self._close()
 
-    def _marked(self, marker: Marker) -> Iterator[str]:
+    def marked(self, marker: Marker) -> str | None:
+        """Take a marker, and give its line if it has one."""
         if marker.kind == markers.SAY:
-            yield marker.text
-        elif marker.kind in (markers.END, markers.REFUSED, markers.BROKEN):
+            return marker.text
+        if marker.kind in (markers.END, markers.REFUSED, markers.BROKEN):
             self.stop = marker
             if marker.kind != markers.END:
-                yield f"{marker.kind} {marker.text}"
+                return f"{marker.kind} {marker.text}"
         elif marker.kind == markers.NAME and len(words := marker.text.split()) == 2:
             self._devices[_handle(words[0])] = words[1]
         elif marker.kind == markers.CALL and len(words := marker.text.split()) >= 3:
             call, name, by, *handle = words
             for thread in marker.threads:
                 self._claims[thread, call] = _Claim(name, by, _handle("".join(handle)))
+        return None
 
-    def _returned(self, event: Return) -> Iterator[str]:
-        entry = self._entries.pop(event.thread, None)
-        self._has_values |= event.result == SUCCESS
+    def returned(self, event: Return) -> str | None:
+        """Take a call's return, and give its line if it has one."""
+        entry = self.entries.pop(event.thread, None)
+        self.has_values |= event.result == SUCCESS
         if event.call in calls.DESTRUCTIONS:
-            yield from self._destroy(event, entry.line if entry else event.line)
-            return
+            return self._destroy(event, entry.line if entry else event.line)
         claim = self._claims.pop((event.thread, event.call), None)
         if event.result != SUCCESS:
             self._check_result(event)
         elif event.call in calls.CREATIONS:
-            yield from self._create(event, claim)
+            return self._create(event, claim)
         elif event.call in calls.LAUNCHES:
-            yield self._launch(event)
+            return self._launch(event)
         elif event.call in calls.COPIES:
-            yield self._copy(event)
+            return self._copy(event)
+        return None
 
-    def _create(self, event: Return, claim: _Claim | None) -> Iterator[str]:
+    def check_use(self, event: Return) -> Object | None:
+        """Check the context of one of calls.USES, and give the allocation. Cases don't ask this."""
+        kind, argument = calls.USES[event.call]
+        memory = self.objects.holding(event.number("ptr"))
+        if memory:
+            context = self._context_of(kind, event.number(argument), event.line)
+            self._is_foreign(memory, context, findings.USED, event.line)
+        return memory
+
+    def unreturned(self) -> list[Entry]:
+        """The calls that are still open. Only a trace with values shows every return."""
+        entries = self.entries.values() if self.has_values else ()
+        return [entry for entry in entries if entry.call not in calls.ENTRY_ONLY]
+
+    def left(self) -> list[Object]:
+        """The objects that a call created and none has destroyed, oldest first."""
+        return [live for live in self.objects.all_live() if live.by != _UNTRACED]
+
+    def _create(self, event: Return, claim: _Claim | None) -> str | None:
         kind, argument, parent = calls.CREATIONS[event.call]
         size = event.number("size") or 0
         # Allocators learn the page size from an allocation of one byte.
         stem = kind if kind != MEMORY else PROBE if size == 1 else SCRATCH
-        name, by = (claim.name, claim.by) if claim else (self._objects.numbered(stem), RUNTIME)
+        name, by = (claim.name, claim.by) if claim else (self.objects.numbered(stem), self.caller)
         created = Object(kind, event.number(argument) or 0, name, by, event.line)
-        created.size, created.device = size, event.number("hDevice")
+        created.call, created.size, created.device = event.call, size, event.number("hDevice")
         if parent:
             created.context = self._context_of(parent[0], event.number(parent[1]), event.line)
-        self._objects.add(created)
+        self.objects.add(created)
         if kind == MEMORY:
             if claim:
                 self._named_memory.append(created)
             else:
                 self._housekeeping[stem, "alloc"] += 1
             memory_type = event.call.removeprefix("zeMemAlloc").lower()
-            yield f"alloc {name} {memory_type}{created.place} by={by} bytes={size}"
-        elif claim or kind in _ALWAYS_SHOWN:
-            yield f"create {name} {kind}{created.place} by={by}"
+            return f"alloc {name} {memory_type}{created.place} by={by} bytes={size}"
+        if claim or kind in _ALWAYS_SHOWN:
+            return f"create {name} {kind}{created.place} by={by}"
+        return None
 
-    def _destroy(self, event: Return, entered: int) -> Iterator[str]:
+    def _destroy(self, event: Return, entered: int) -> str | None:
         kind, argument = calls.DESTRUCTIONS[event.call]
         handle = event.number(argument)
         by = self._destroyer(event, handle)
-        live = self._objects.live(kind, handle, before=entered)
-        target = live or self._objects.destroyed(kind, handle)
+        live = self.objects.live(kind, handle, before=entered)
+        target = live or self.objects.destroyed(kind, handle)
         if target is None:
             # Only for memory is every creation sure to be traced: extensions make the other kinds.
             if kind == MEMORY:
                 detail = f"the {by} freed an address that no allocation has"
                 self._find(findings.UNKNOWN_FREE, "unknown", detail, event.line)
             self._check_result(event)
-            return
+            return None
 
         context = target.context
         if kind == MEMORY:
             context = self._context_of(CONTEXT, event.number("hContext"), event.line)
-        if kind in _ALWAYS_SHOWN or target.by != RUNTIME:
-            place = f" in={context.name}" if context else ""
-            outcome = "" if event.result == SUCCESS else f" result={event.result}"
-            yield f"{'free' if kind == MEMORY else 'destroy'} {target.name}{place} by={by}{outcome}"
-
-        if not live:
+        if live:
+            self._end(live, context, by, event)
+        else:
             detail = f"first by={target.destroyed_by}, again by={by}"
-            self._find(findings.DOUBLE_FREE, target.name, detail, event.line)
-            return
-        if kind == MEMORY and context and context.destroyed_by:
+            self._find(findings.DOUBLE_FREE, target.name, detail, event.line, about=target)
+        if kind not in _ALWAYS_SHOWN and target.by == RUNTIME:
+            return None
+        place = f" in={context.name}" if context else ""
+        outcome = "" if event.result == SUCCESS else f" result={event.result}"
+        return f"{'free' if kind == MEMORY else 'destroy'} {target.name}{place} by={by}{outcome}"
+
+    def _end(self, target: Object, context: Object | None, by: str, event: Return) -> None:
+        if target.kind == MEMORY and context and context.destroyed_by:
             detail = f"freed after {context.name} was destroyed"
-            self._find(findings.WRONG_CONTEXT, target.name, detail, event.line, findings.FREED)
+            self._misuse(target, context, findings.FREED, detail, event.line)
         elif not self._is_foreign(target, context, findings.FREED, event.line):
             self._check_result(event)
         if event.result == SUCCESS:
-            target.destroyed_by = by
+            target.destroyed_by, target.destroyed_at = by, event.line
             self._housekeeping[target.stem, "free"] += target.by == RUNTIME
-            self._objects.remove(target)
+            self.objects.remove(target)
 
     def _destroyer(self, event: Return, handle: int | None) -> str:
         claim = self._claims.get((event.thread, event.call))
@@ -146,9 +173,9 @@ class Ledger:
         return self._claims.pop((event.thread, event.call)).by
 
     def _launch(self, event: Return) -> str:
-        kernel = self._objects.live(KERNEL, event.number("hKernel"))
+        kernel = self.objects.live(KERNEL, event.number("hKernel"))
         name = kernel.name if kernel else "unknown"
-        commands = self._objects.live(LIST, event.number("hCommandList"))
+        commands = self.objects.live(LIST, event.number("hCommandList"))
         if commands is None:
             return f"launch {name} in=unknown"
         if kernel:
@@ -156,31 +183,34 @@ class Ledger:
         return f"launch {name}{commands.place} on={self._devices.get(commands.device, 'unknown')}"
 
     def _copy(self, event: Return) -> str:
-        commands = self._objects.live(LIST, event.number("hCommandList"))
+        commands = self.objects.live(LIST, event.number("hCommandList"))
         names = []
         for argument in ("srcptr", "dstptr"):
-            memory = self._objects.holding(event.number(argument))
+            memory = self.objects.holding(event.number(argument))
             names.append(memory.name if memory else "heap")
             if memory and commands:
                 self._is_foreign(memory, commands.context, findings.COPIED, event.line)
         return f"copy {names[0]} to {names[1]}{commands.place if commands else ''}"
 
     def _context_of(self, kind: str, handle: int | None, line: int) -> Object | None:
-        found = self._objects.live(kind, handle) or self._objects.destroyed(kind, handle)
+        found = self.objects.live(kind, handle) or self.objects.destroyed(kind, handle)
         if kind != CONTEXT:
             return found.context if found else None
         if found is None:  # the driver's default context, which no call creates
-            found = Object(CONTEXT, handle or 0, self._objects.numbered(CONTEXT), _UNTRACED, line)
-            self._objects.add(found)
+            found = Object(CONTEXT, handle or 0, self.objects.numbered(CONTEXT), _UNTRACED, line)
+            self.objects.add(found)
         return found
 
     def _is_foreign(self, used: Object, context: Object | None, use: str, line: int) -> bool:
         """Whether `used` belongs to another context, which is a finding."""
         if context is None or used.context in (None, context):
             return False
-        detail = f"made{used.place}, {use} in={context.name}"
-        self._find(findings.WRONG_CONTEXT, used.name, detail, line, use)
+        self._misuse(used, context, use, f"made{used.place}, {use} in={context.name}", line)
         return True
+
+    def _misuse(self, used: Object, context: Object, use: str, detail: str, line: int) -> None:
+        finding = Finding(findings.WRONG_CONTEXT, used.name, detail, line, use, used, context)
+        self.findings.append(finding)
 
     def _check_result(self, event: Return) -> None:
         if not calls.is_harmless(event.call, event.result):
@@ -188,9 +218,15 @@ class Ledger:
             self._find(findings.FAILED_CALL, event.call, detail, event.line, event.result)
 
     def _find(
-        self, kind: str, subject: str, detail: str, line: int, cause: str | None = None
+        self,
+        kind: str,
+        subject: str,
+        detail: str,
+        line: int,
+        cause: str | None = None,
+        about: Object | None = None,
     ) -> None:
-        self.findings.append(Finding(kind, subject, detail, line, cause))
+        self.findings.append(Finding(kind, subject, detail, line, cause, about))
 
     def _accounts(self) -> Iterator[str]:
         """What became of each allocation, in an order that doesn't depend on when it was freed."""
@@ -205,19 +241,17 @@ class Ledger:
 
     def _close(self) -> Iterator[str]:
         ended = self.stop is not None and self.stop.kind == markers.END
-        for entry in self._entries.values():
-            if self._has_values and entry.call not in calls.ENTRY_ONLY:
-                self._find(findings.UNRETURNED_CALL, entry.call, "never returned", entry.line)
+        for entry in self.unreturned():
+            self._find(findings.UNRETURNED_CALL, entry.call, "never returned", entry.line)
         # What a case leaves behind when it stops early is no leak of the runtime's.
-        for left in self._objects.all_live() if ended else []:
-            if left.by != _UNTRACED:
-                detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
-                self._find(findings.LEAK, left.name, detail, left.line)
-        yield from self._accounts() if self._has_values else []
+        for left in self.left() if ended else []:
+            detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
+            self._find(findings.LEAK, left.name, detail, left.line)
+        yield from self._accounts() if self.has_values else []
         yield from map(str, self.findings)
         if not ended:
             yield "trace cut: the case did not reach its end"
-        elif not self._has_values:
+        elif not self.has_values:
             yield "end of trace: no values"
         else:
             yield f"end of trace: {len(self.findings)} findings"

@@ -11,12 +11,21 @@ SAY = "say"  # a line for the ledger, as it stands
 REFUSED = "refused"  # the stack raised an error
 BROKEN = "broken"  # the case or the harness did
 
+# From `zelit trace`, which watches a program from outside.
+LOADED = "loaded"  # NAME: the file of a library of the stack
+EXIT = "exit"  # status|signal NUMBER SECONDS: how it ended, and how long its trace had been quiet
+CUT = "cut"  # REASON: the trace lacks its end
+
 TAG = "[zelit]"
 
 
-def write(kind: str, text: str = "") -> None:
+def line(kind: str, text: str = "") -> bytes:
     # Loaders up to 1.29 log the kernel's thread id, and later ones the pthread's.
     threads = f"{threading.get_native_id()},{threading.get_ident()}"
-    line = f"{TAG} [thread-id: {threads}] {kind} {' '.join(text.split())[:2000]}".rstrip()
+    marker = f"{TAG} [thread-id: {threads}] {kind} {' '.join(text.split())[:2000]}".rstrip()
+    return f"{marker}\n".encode("ascii", "replace")
+
+
+def write(kind: str, text: str = "") -> None:
     # One write, and shorter than a pipe's atomic size, so that no other thread can split it.
-    os.write(2, f"{line}\n".encode("ascii", "replace"))
+    os.write(2, line(kind, text))

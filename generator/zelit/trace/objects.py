@@ -1,24 +1,34 @@
 """The objects of a trace. A handle's value is reused after its object is gone; a name is not."""
 
-import bisect
 from collections import Counter, OrderedDict
 
+from zelit.trace.addresses import Addresses
 from zelit.trace.calls import MEMORY
 
-_HISTORY = 65536  # destroyed objects remembered, to tell a double free from an unknown one
+HISTORY = 65536  # destroyed objects remembered, to tell a double free from an unknown one
 
 
 class Object:
+    __slots__ = (
+        *("kind", "handle", "name", "by", "line", "call"),
+        *("context", "device", "size", "destroyed_by", "destroyed_at"),
+    )
+
     def __init__(self, kind: str, handle: int, name: str, by: str, line: int) -> None:
         self.kind = kind
         self.handle = handle
         self.name = name
         self.by = by  # who created it
         self.line = line
+        self.call: str | None = None  # that created it
         self.context: Object | None = None
         self.device: int | None = None
         self.size = 0
         self.destroyed_by: str | None = None
+        self.destroyed_at = 0  # the line
+
+    def holds(self, address: int | None) -> bool:
+        return self.handle <= (address or 0) < self.handle + self.size
 
     @property
     def stem(self) -> str:
@@ -35,7 +45,7 @@ class Objects:
         # destruction that made room for it. Oldest first.
         self._live: dict[tuple[str, int], list[Object]] = {}
         self._destroyed: OrderedDict[tuple[str, int], Object] = OrderedDict()
-        self._addresses: list[int] = []  # of live memory, sorted
+        self._addresses = Addresses()  # of live memory
         self._numbers: Counter[str] = Counter()
 
     def numbered(self, stem: str) -> str:
@@ -45,18 +55,22 @@ class Objects:
     def add(self, created: Object) -> None:
         self._live.setdefault((created.kind, created.handle), []).append(created)
         if created.kind == MEMORY:
-            bisect.insort(self._addresses, created.handle)
+            self._addresses.add(created.handle)
 
     def remove(self, destroyed: Object) -> None:
         key = (destroyed.kind, destroyed.handle)
-        self._live[key].remove(destroyed)
-        if not self._live[key]:
+        namesakes = self._live[key]
+        if namesakes[-1] is destroyed:
+            namesakes.pop()
+        else:
+            namesakes.remove(destroyed)
+        if not namesakes:
             del self._live[key]
         if destroyed.kind == MEMORY:
-            del self._addresses[bisect.bisect_left(self._addresses, destroyed.handle)]
+            self._addresses.remove(destroyed.handle)
         self._destroyed[key] = destroyed
         self._destroyed.move_to_end(key)
-        if len(self._destroyed) > _HISTORY:
+        if len(self._destroyed) > HISTORY:
             self._destroyed.popitem(last=False)
 
     def live(self, kind: str, handle: int | None, before: int | None = None) -> Object | None:
@@ -64,17 +78,28 @@ class Objects:
         candidates = self._live.get((kind, handle or 0))
         if not candidates:
             return None
-        earlier = [found for found in candidates if before is None or found.line < before]
-        return (earlier or candidates)[-1]
+        for found in reversed(candidates):
+            if before is None or found.line < before:
+                return found
+        return candidates[-1]
 
     def destroyed(self, kind: str, handle: int | None) -> Object | None:
         return self._destroyed.get((kind, handle or 0))
 
     def holding(self, address: int | None) -> Object | None:
         """The live allocation that an address points into."""
-        index = bisect.bisect_right(self._addresses, address or 0)
-        memory = self.live(MEMORY, self._addresses[index - 1]) if index else None
-        return memory if memory and (address or 0) < memory.handle + memory.size else None
+        start = self._addresses.at_or_below(address or 0)
+        memory = None if start is None else self.live(MEMORY, start)
+        return memory if memory and memory.holds(address) else None
+
+    def once_holding(self, address: int) -> Object | None:
+        """The last to be freed of the allocations that held an address. This is a slow search."""
+        return next(
+            (gone for gone in reversed(self._destroyed.values()) if gone.holds(address)), None
+        )
+
+    def forget_destroyed(self) -> None:
+        self._destroyed.clear()
 
     def all_live(self) -> list[Object]:
         everything = (found for objects in self._live.values() for found in objects)

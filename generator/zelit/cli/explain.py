@@ -1,0 +1,56 @@
+"""`zelit explain`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from zelit import progress
+from zelit.errors import ZelitError
+from zelit.trace.explain import rendering
+from zelit.trace.explain.explanation import FAULT, Explanation
+from zelit.trace.explain.reading import explain
+
+_SLOW_BYTES = 32 << 20
+
+
+@click.command("explain")
+@click.argument("log", default="-")
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
+def command(log: str, as_json: bool) -> None:
+    """Say what LOG, or standard input, shows and what it can't.
+
+    It reads the Level Zero loader's log, UR_L0_DEBUG, SYCL_UR_TRACE, SYCL_PI_TRACE, leak tables,
+    unitrace, onetrace, ze_tracer, sycl-ls and error messages, in any mixture.
+
+    Exit status: 0 no fault found, 1 a finding, 2 a refused log. The limits are 1 MiB for a line,
+    and for gzip 4 GiB unpacked or 500 times its size.
+
+    Example: zelit explain job-output.log.gz
+    """
+    explanation = _of_stdin() if log == "-" else _of_file(Path(log))
+    click.echo((rendering.as_json if as_json else rendering.as_text)(explanation))
+    if explanation.verdict == FAULT:
+        raise click.exceptions.Exit(1)
+
+
+def _of_stdin() -> Explanation:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise ZelitError("name a log, or pipe one in: `zelit explain LOG`")
+    stream: BinaryIO = sys.stdin.buffer
+    return explain(stream, "standard input")
+
+
+def _of_file(path: Path) -> Explanation:
+    name = rendering.printable(str(path))
+    try:
+        is_slow = path.stat().st_size > _SLOW_BYTES
+        with (
+            path.open("rb") as file,
+            progress.step(f"reading {name}") if is_slow else nullcontext(),
+        ):
+            return explain(file, name)
+    except OSError as error:
+        raise ZelitError(f"{name}: {error.strerror}") from error

@@ -1,0 +1,74 @@
+"""What `explain` has to say about a log. docs/explain.md describes each field."""
+
+from dataclasses import dataclass, field
+
+FAULT, CLEAN, INCONCLUSIVE = "fault", "clean", "inconclusive"
+
+# The kinds of finding that a case's ledger doesn't have.
+RUNTIME_ERROR, PAGE_FAULT = "runtime-error", "page-fault"
+DRIVER_ABORT, CRASH = "driver-abort", "crash"
+
+_NOUNS = {
+    "memory": "allocation",
+    "list": "command list",
+    "queue": "command queue",
+    "pool": "event pool",
+}
+
+
+@dataclass
+class Item:
+    """A finding, as it is reported. Those that are alike are one item with a count."""
+
+    kind: str
+    line: int
+    detail: str
+    call: str | None = None
+    result: str | None = None
+    arguments: str | None = None
+    runtime_call: str | None = None  # the call of UR's that `call` was made beneath
+    runtime_arguments: str | None = None
+    runtime_result: str | None = None
+    object: str | None = None  # its kind
+    bytes: int | None = None
+    count: int = 1
+    owner: str | None = None  # of a known leak
+    rank: str | None = None
+    pid: str | None = None
+
+
+@dataclass(frozen=True)
+class BlindSpot:
+    what: str
+    remedy: str
+    variables: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Version:
+    part: str
+    value: str
+    line: int
+
+
+@dataclass
+class Explanation:
+    verdict: str = INCONCLUSIVE
+    simulated: bool = False
+    findings: list[Item] = field(default_factory=list)
+    known: list[Item] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    blind_spots: list[BlindSpot] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    dialects: list[str] = field(default_factory=list)
+    lines: int = 0
+    harmless: int = 0
+
+
+def noun(kind: str) -> str:
+    """What a reader calls a kind of object."""
+    return _NOUNS.get(kind, kind)
+
+
+def counted(count: int, kind: str) -> str:
+    return f"{count:,} {noun(kind)}{'' if count == 1 else 's'}"

@@ -1,0 +1,107 @@
+"""Which of the objects left in a log are leaks, and which of those are a library's known ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from zelit.trace import findings
+from zelit.trace.calls import MEMORY
+from zelit.trace.explain import wording
+from zelit.trace.explain.explanation import Item, counted
+from zelit.trace.explain.process import Process
+from zelit.trace.explain.rank import Rank
+from zelit.trace.ledger import RUNTIME
+from zelit.trace.objects import Object
+
+DPCTL = "dpctl"
+_KNOWN = {
+    DPCTL: "dpctl's create_program_from_spirv never destroys its module and kernels",
+    RUNTIME: "the SYCL runtime's own, in a context that it keeps until the process ends",
+}
+_SIZES_SHOWN = 8  # the allocations of further sizes are reported together
+
+
+def of(rank: Rank, has_dpctl: bool) -> Iterator[Item]:
+    """The leaks. Those with an owner are known."""
+    witnesses = rank.witnesses
+    is_whole = bool(witnesses) and all(each.is_unbroken and each.has_end for each in witnesses)
+    if rank.has_table and not is_whole:
+        for line, kind, surplus in rank.table:
+            if surplus > 0:
+                detail = f"{counted(surplus, kind)} never destroyed, by the leak table's count"
+                yield Item(findings.LEAK, line, detail, object=kind, count=surplus)
+        return
+    of_sycl = [] if rank.is_case else _of_sycl(rank)
+    yield from _grouped(of_sycl, None, "")
+    for process in witnesses:
+        # A pool's block is no second leak, beside that of the allocation which keeps it in use.
+        blocks = {process.ledger.objects.holding(each.handle) for each in of_sycl}
+        by_owner: dict[str | None, list[Object]] = defaultdict(list)
+        for left in _leaked(process):
+            if left not in blocks:
+                by_owner[_owner(left, rank, has_dpctl)].append(left)
+        for owner, objects in by_owner.items():
+            yield from _grouped(objects, owner, process.pid)
+
+
+def _leaked(process: Process) -> list[Object]:
+    if not process.has_values or process.has_gaps or process.death:
+        return []
+    if process.has_end:
+        return process.ledger.left()
+    if process.ledger.unreturned():
+        return []
+    # With no end in sight, only memory that has outlived its context is past being freed.
+    return [each for each in process.ledger.left() if each.kind == MEMORY and _is_orphan(each)]
+
+
+def _of_sycl(rank: Rank) -> list[Object]:
+    """USM that the program had from SYCL and never gave back. A pool hides it from the driver."""
+    sycl, witnesses = rank.runtime.process, rank.witnesses
+    if rank.death or sycl.has_gaps or not sycl.has_exit or len(witnesses) > 1:
+        return []  # UR's lines don't tell one process from another
+    return sycl.ledger.left()
+
+
+def _is_orphan(left: Object) -> bool:
+    return left.context is not None and left.context.destroyed_by is not None
+
+
+def _owner(left: Object, rank: Rank, has_dpctl: bool) -> str | None:
+    if rank.is_case:
+        return None  # a case releases everything, and the harness mends dpctl's leak
+    if left.by == RUNTIME:
+        return None if _is_orphan(left) else RUNTIME
+    return DPCTL if has_dpctl and (left.kind, left.handle) in rank.like_dpctls else None
+
+
+def _grouped(objects: Iterable[Object], owner: str | None, pid: str) -> Iterator[Item]:
+    groups: dict[tuple[str, str | None, int], list[Object]] = defaultdict(list)
+    for each in objects:
+        groups[each.kind, *((None, 0) if owner else (each.call, each.size))].append(each)
+    ordered = sorted(groups.values(), key=lambda group: -sum(each.size for each in group))
+    of_memory = [group for group in ordered if group[0].kind == MEMORY]
+    rest = [each for group in of_memory[_SIZES_SHOWN:] for each in group]
+    others = [group for group in ordered if group[0].kind != MEMORY]
+    for group in filter(None, [*of_memory[:_SIZES_SHOWN], rest, *others]):
+        yield _item(group, owner, pid)
+
+
+def _item(group: list[Object], owner: str | None, pid: str) -> Item:
+    first = min(group, key=lambda each: each.line)
+    size = sum(each.size for each in group) or None
+    what = wording.label(first) if len(group) == 1 else counted(len(group), first.kind)
+    what += f" ({counted(size, 'byte')})" if size else ""
+    fate = "never freed" if first.kind == MEMORY else "never destroyed"
+    if first.context and _is_orphan(first):
+        fate += f", though line {first.context.destroyed_at} destroys the context"
+    return Item(
+        findings.LEAK,
+        first.line,
+        f"{what}: {_KNOWN[owner]}" if owner else f"{what} {fate}",
+        first.call if all(each.call == first.call for each in group) else None,
+        object=first.kind,
+        bytes=size,
+        count=len(group),
+        owner=owner,
+        pid=pid or None,
+    )
