@@ -66,7 +66,7 @@ def test_the_reference_device_cant_pass_for_hardware(run_cases, environment, pac
 
 def test_a_library_that_wasnt_asked_for_is_refused(run_cases, environment, tmp_path):
     other = shutil.copy(environment().loader / "libze_loader.so.1", tmp_path)
-    done = run_cases(CASE, env={"LD_PRELOAD": str(other)})
+    done = run_cases(CASE, env={"LD_PRELOAD": f"{environment().loader}/libstdc++.so.6:{other}"})
     assert done.returncode == 2 and f"but {other} was loaded" in done.stderr
 
 

@@ -87,8 +87,9 @@ class Diagnosis:
             return
         failed = list(self._failed_checks())
         if self._exit_status != 0:
-            yield self._of_early_end(failed[0] if failed else None)
-            if not self.lines[-1].startswith("end of trace"):
+            is_cut = not self.lines[-1].startswith("end of trace")
+            yield self._of_early_end(failed[0] if failed and is_cut else None)
+            if is_cut:
                 failed = []  # all that follows a cut fails for its sake alone
         leaked = {_stem(finding.subject) for finding in self._found(findings.LEAK)}
         rules = {}
@@ -124,8 +125,7 @@ class Diagnosis:
             what = f"exit status {status}"
         if reached is None:
             return Problem(_WHOLENESS, "exit", "a clean exit", what, f"{what} at exit")
-        where = f"{reached.text.partition(' ')[0]} {_subject(reached.text)}"
-        rule = reached.rule or _WHOLENESS
+        rule, where = reached.rule or _WHOLENESS, _topic(reached.text)
         return Problem(rule, _subject(reached.text), reached.text, what, f"{what} before {where}")
 
     def _of_check(self, check: Directive) -> Problem:
@@ -141,16 +141,17 @@ class Diagnosis:
         if check.suffix == "NOT":
             line = next((line for line in self.lines if check.text in line), check.text)
             return Problem(rule, subject, f"no {check.text} at this point", line, f"found {line}")
+        expected = check.text
         if check.suffix == "SAME":
-            before = siblings[siblings.index(check) - 1].text
-            check, subject = check._replace(text=f"{before} {check.text}"), _subject(before)
-            siblings = []
-        wanted = tuple(other.text for other in siblings if other.suffix != "NOT")
-        for line in self.lines:
-            alike = line.split()[:1] == check.text.split()[:1] and _subject(line) == subject
-            if alike and not line.startswith(wanted):
-                return Problem(rule, subject, check.text, line, f"found {line}")
-        return Problem(rule, subject, check.text, "no such line there", f"missing {check.text}")
+            check = siblings[siblings.index(check) - 1]
+            expected, subject = f"{check.text} {expected}", _subject(check.text)
+        # The second check of a buffer's data, say, is about the second such line.
+        topic = _topic(check.text)
+        turn = [c for c in siblings if c.suffix != "NOT" and _topic(c.text) == topic].index(check)
+        alike = [line for line in self.lines if _topic(line) == topic][turn : turn + 1]
+        if alike and expected not in alike[0]:
+            return Problem(rule, subject, expected, alike[0], f"found {alike[0]}")
+        return Problem(rule, subject, expected, "no such line there", f"missing {expected}")
 
     def _of_finding(self, finding: Finding) -> Problem:
         is_memory = finding.kind == findings.UNKNOWN_FREE or any(
@@ -168,6 +169,11 @@ class Diagnosis:
 def _stem(name: str) -> str:
     """The runtime's objects are numbered, in an order that can vary."""
     return name.partition("#")[0]
+
+
+def _topic(line: str) -> str:
+    """A line's verb and its object."""
+    return f"{line.partition(' ')[0]} {_subject(line)}"
 
 
 def _subject(line: str) -> str:
