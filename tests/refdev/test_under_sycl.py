@@ -4,13 +4,7 @@ import re
 
 import pytest
 
-LOADER_LOG = {
-    "ZE_ENABLE_VALIDATION_LAYER": "1",
-    "ZEL_ENABLE_LOADER_LOGGING": "1",
-    "ZEL_LOADER_LOGGING_LEVEL": "trace",
-    "ZEL_LOADER_LOG_CONSOLE": "1",
-    "ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT": "1",
-}
+from zelit.trace.dialects import LOADER_LOG
 
 
 def uses_dpctl(r):
