@@ -7,6 +7,7 @@ from zelit.resources import TOOLS
 from zelit.stacks import cache, catalogue, native, wheels
 
 PRESETS = ("discrete", "integrated", "battlemage")
+DEVICE_NAME = "zelit reference device"  # how each of its devices' names starts
 
 
 def build() -> Path:
