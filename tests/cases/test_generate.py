@@ -126,6 +126,7 @@ def test_files_saved_on_windows_give_the_same_cases(own, encoding):
     ("old", "new", "message"),
     [
         ("{% endset %}", "{% endst %}", r"scale\.py\.j2:11: .*endst"),
+        (TEMPLATE, "", r"scale\.py\.j2:1: the template writes nothing"),
         ("factor | int", "factr | int", r"scale\.py\.j2:8: 'factr' is undefined"),
         ('"device"', '"devise"', r"scale\.py\.j2:3: memory is one of host"),
         ('"affine"', '"blur"', r"scale\.py\.j2:8: the model has no kernel 'blur'"),
@@ -133,6 +134,7 @@ def test_files_saved_on_windows_give_the_same_cases(own, encoding):
         ("{% endset %}", "# CHECK-NTO: x\n{% endset %}", r"scale\.py\.j2:11: .*mean CHECK-NOT"),
         ("{% endset %}", "\n\n# CHECK-NEXT: x\n{% endset %}", r"scale\.py\.j2:13: .*safe subset"),
     ],
+    ids=range(8),
 )
 def test_a_mistake_in_a_template_gives_file_line_and_cause(own, old, new, message):
     (own / "scaling/scale.py.j2").write_text(TEMPLATE.replace(old, new))

@@ -52,6 +52,7 @@ def test_a_star_is_the_only_wildcard():
         (ENTRY.replace("failure", "failures"), "Did you mean failure"),
         ('releases = "2025.2"', "write `releases` like"),
         ('adapter = "V2"', "unknown adapter"),
+        ('device = "Discrete"', "unknown feature 'Discrete'. Did you mean discrete"),
         ('device = "discrete &&"', "`device`"),
     ],
 )

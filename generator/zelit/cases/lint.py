@@ -13,6 +13,7 @@ from itertools import pairwise
 from zelit.cases.rules import RULES
 from zelit.cases.source import KEYWORDS, Directive, Source
 from zelit.profiles.profile import PREFIX_START
+from zelit.stacks import features
 
 Problem = tuple[int, str]  # a line of the case, and what is wrong there
 
@@ -47,6 +48,11 @@ def _commands(source: Source) -> Iterator[Problem]:
     for directive in source.directives:
         if directive.name == "RUN" and re.search(r'(?<!")%[st]\b', directive.text):
             yield directive.line, 'a bare %s or %t breaks on a path with spaces: write "%s"'
+        if directive.name in ("REQUIRES", "UNSUPPORTED"):
+            # Only near misses: a lit.local.cfg may add features of its own.
+            for name in features.strangers(directive.text, features.ALL):
+                for near in difflib.get_close_matches(name.lower(), features.ALL, n=1, cutoff=0.75):
+                    yield directive.line, f"no set-up has the feature {name}. Did you mean {near}?"
     for each in source.passes:
         if not re.fullmatch(r"(--check-prefix=[\w%-]+)?", " ".join(each.options)):
             yield each.line, "the one safe option of filecheck is a single --check-prefix=NAME"
@@ -61,12 +67,12 @@ def _spelling(source: Source, prefixes: set[str]) -> Iterator[Problem]:
     stray = re.compile(rf"\b({words})(?![A-Za-z])|#\s*((?i:{words}))([-_]\S*)?\s*:")
     for number, line in enumerate(source.text.split("\n"), 1):
         directive = directives.get(number)
-        if not line.isascii():
-            yield number, "a case is ASCII"
-        elif directive is None:
+        if directive is None:
             if match := stray.search(line):
                 word = (match[1] or match[2]).upper()
                 yield number, f"this looks like a mistyped directive: write `# {word}: ...`"
+        elif not line.isascii():
+            yield number, "a directive is ASCII, as the trace that it is matched against is"
         elif directive.name == "XFAIL":
             yield number, "XFAIL would excuse any failure: use the baseline"
         elif directive.name not in KEYWORDS and directive.prefix not in prefixes:

@@ -61,6 +61,8 @@ class Renderer:
         except Exception as error:  # a template is a program, and can raise anything
             raise ZelitError(f"{self._place(error)}: {_cause(error)} (in {plan.id})") from error
 
+        if not _ORIGIN.sub("", marked).strip():
+            raise ZelitError(f"{template.filename}:1: the template writes nothing (in {plan.id})")
         lines, origins = _split(header + marked, f"{template.filename}:1")
         text = "\n".join(lines) + "\n"
         for line, cause in lint.problems(Source(text)):

@@ -12,6 +12,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from zelit.errors import ZelitError, unknown
 from zelit.files import check_keys, read_text, read_toml
 from zelit.resources import SUITES
+from zelit.stacks import features
 
 FORMAT = 1
 
@@ -47,7 +48,7 @@ class Expectation:
 
 
 class Baseline:
-    def __init__(self, suites: Path, release: str, adapter: str, features: set[str]) -> None:
+    def __init__(self, suites: Path, release: str, adapter: str, present: set[str]) -> None:
         """The layers of ours and of `suites` that apply to this set-up."""
         folders = dict.fromkeys(folder.resolve() / "baselines" for folder in (SUITES, suites))
         layers = [read(path) for folder in folders for path in sorted(folder.rglob("*.toml"))]
@@ -56,7 +57,7 @@ class Baseline:
             for scope, entries in sorted(layers, key=lambda layer: _specificity(layer[0]))
             if SpecifierSet(scope.get("releases", "")).contains(release)
             and scope.get("adapter", adapter) == adapter
-            and BooleanExpression.evaluate(scope.get("device", "true"), features)
+            and BooleanExpression.evaluate(scope.get("device", "true"), present)
             for entry in entries
         ]
 
@@ -118,6 +119,8 @@ def _check_scope(scope: dict[str, str], path: Path) -> None:
         BooleanExpression.evaluate(scope.get("device", "true"), set())
     except ValueError as error:
         raise ZelitError(f"{path}: `device`: {' '.join(str(error).split())}") from None
+    for name in features.strangers(scope.get("device", ""), features.OBSERVED):
+        raise ZelitError(f"{path}: `device`: {unknown('feature', name, features.OBSERVED)}")
 
 
 def _specificity(scope: dict[str, str]) -> tuple[int, bool, int]:

@@ -10,9 +10,8 @@ from zelit.profiles import profile
 from zelit.runner.baseline import Baseline
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
-from zelit.stacks.observation import TRACE_VALUES, Observation
-
-PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
+from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.observation import Observation
 
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
 _POOLING = ("SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR", "UR_L0_DISABLE_USM_ALLOCATOR")
@@ -47,7 +46,7 @@ class Setting:
             f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
             NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
             "whose dpctl it was released for",
-            "two-devices": "there is one device only",
+            TWO_DEVICES: "there is one device only",
         }
         dpex_python = environment.numba_dpex_command()
         extras = {PROFILE: known, NUMBA_DPEX: dpex_python}

@@ -11,10 +11,9 @@ from typing import Any
 from zelit.errors import ZelitError
 from zelit.stacks import device, host
 from zelit.stacks.environment import Environment
+from zelit.stacks.features import TRACE_VALUES, TWO_DEVICES
 from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
-
-TRACE_VALUES = "trace-values"
 
 _REFERENCE_NAME = "zelit reference device"
 _RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
@@ -49,7 +48,7 @@ class Observation:
         features |= {self.adapter, f"pci-{first['pci_id'].partition(':')[2]}"}
         features.add("reference" if self.simulated else "hardware")
         if len(self.devices) > 1:
-            features.add("two-devices")
+            features.add(TWO_DEVICES)
         if self.has_values:
             features.add(TRACE_VALUES)
         return features

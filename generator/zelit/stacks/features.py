@@ -1,0 +1,20 @@
+"""The features that REQUIRES and baselines can name. docs/running.md says when each is present."""
+
+import re
+from collections.abc import Iterator
+
+TRACE_VALUES, TWO_DEVICES = "trace-values", "two-devices"
+PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
+
+OBSERVED = (
+    *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
+    *("v1", "v2", "reference", "hardware", TWO_DEVICES, TRACE_VALUES),
+)
+ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)
+
+
+def strangers(expression: str, known: tuple[str, ...]) -> Iterator[str]:
+    """The names in a lit expression that no set-up ever has, and that lit would call false."""
+    for name in re.findall(r"[^\s,()!&|]+", re.sub(r"\S*\{\{.*?\}\}\S*", "", expression)):
+        if name not in (*known, "true") and not re.fullmatch(r"pci-[0-9a-f]{4}", name):
+            yield name
