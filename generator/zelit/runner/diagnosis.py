@@ -133,11 +133,11 @@ class Diagnosis:
         siblings = [other for other in self._source.checks if other.prefix == check.prefix]
         counted = next((c for c in siblings if "COUNT" in c.suffix and c.text == check.text), None)
         if counted:
-            expected = int(counted.suffix.removeprefix("COUNT-"))
+            wanted = int(counted.suffix.removeprefix("COUNT-"))
             seen = sum(line.count(check.text) for line in [*self._raw, *self.lines])
             call = check.text.split()[-1]
-            signature = f"{seen - expected:+} lines of {call}"
-            return Problem(rule, call, f"{expected} x {check.text}", f"{seen} x", signature)
+            signature = f"{seen - wanted:+} lines of {call}"
+            return Problem(rule, call, f"{wanted} x {check.text}", f"{seen} x", signature)
         if check.suffix == "NOT":
             line = next((line for line in self.lines if check.text in line), check.text)
             return Problem(rule, subject, f"no {check.text} at this point", line, f"found {line}")

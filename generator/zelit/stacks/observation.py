@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from zelit.errors import ZelitError
-from zelit.stacks import device, host
+from zelit.stacks import device, host, refdev
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import TRACE_VALUES, TWO_DEVICES
 from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
 
-_REFERENCE_NAME = "zelit reference device"
 _RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
 _SECONDS = 120
 
@@ -33,7 +32,7 @@ class Observation:
 
     @property
     def simulated(self) -> bool:
-        return any(each["name"].startswith(_REFERENCE_NAME) for each in self.devices)
+        return any(each["name"].startswith(refdev.DEVICE_NAME) for each in self.devices)
 
     @property
     def loader(self) -> str:
