@@ -16,6 +16,8 @@ OPTIONAL = {
     "gpu_compiler": "needs spirv-val and ocloc",
     "stacks": "installs other stacks and loaders",
     "setup": "starts from an empty cache",
+    "bundle": "builds a bundle, 2 GB",
+    "servers": "starts sshd, Slurm or podman, and sends each a bundle",
 }
 
 

@@ -1,0 +1,66 @@
+"""A job: one zelit command, and the folder that holds what it is given and what it leaves."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Any
+
+from zelit.files import write_atomically
+
+# In a job's folder. The command runs there, so a relative path in its arguments is there too.
+ORDER = "job.json"
+RUN = "run"
+STDOUT, STDERR = "stdout.log", "stderr.log"
+STARTED = "started.json"  # says on which node
+ENDED = "ended.json"  # written last, with the exit status: a job without it was lost
+
+
+@dataclass(frozen=True)
+class Job:
+    number: int  # from 1; also its folder's name
+    folder: Path
+    launcher: str  # within the bundle
+    arguments: list[str | PurePath]  # a path is within the bundle, wherever that comes to lie
+    variables: dict[str, str] = field(default_factory=dict)
+    node: str | None = None  # the one that it must run on
+
+    def write(self) -> None:
+        """Arguments travel in a file, so that no shell or scheduler ever sees one."""
+        order = {
+            "launcher": self.launcher,
+            "arguments": [
+                each if isinstance(each, str) else {"in_bundle": str(each)}
+                for each in self.arguments
+            ],
+            "variables": self.variables,
+        }
+        write_atomically(self.folder / ORDER, json.dumps(order, indent=1) + "\n")
+        (self.folder / ENDED).unlink(missing_ok=True)
+
+    def command(self, bundle: PurePath, folder: PurePath) -> list[str]:
+        """What carries it out, given where the bundle and its folder are seen from there."""
+        return [str(bundle / self.launcher), "job", str(bundle), str(folder)]
+
+    @property
+    def status(self) -> int | None:
+        """The command's exit status, if it was seen to end."""
+        status = _field(self.folder / ENDED, "status")
+        return status if isinstance(status, int) else None
+
+    @property
+    def ran_on(self) -> str | None:
+        node = _field(self.folder / STARTED, "node")
+        return node if isinstance(node, str) else None
+
+    def output(self, name: str) -> str:
+        try:
+            return (self.folder / name).read_text("utf-8", "replace")
+        except OSError:
+            return ""
+
+
+def _field(path: Path, name: str) -> Any:
+    try:
+        return json.loads(path.read_bytes()).get(name)
+    except (OSError, ValueError, AttributeError):
+        return None
