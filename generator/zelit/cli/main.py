@@ -21,6 +21,7 @@ _COMMANDS = {
     "report": "Write one HTML page about runs.",
     "exec": "Run any command on the selected stack and device.",
     "stacks": "List, install, add and remove stacks.",
+    "bundle": "Pack all that a host with no network needs.",
     "kernels": "Compile the numba-dpex kernels to SPIR-V again.",
 }
 

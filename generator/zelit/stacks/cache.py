@@ -11,15 +11,16 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 
 from zelit import progress
 from zelit.errors import ZelitError
+from zelit.stacks import bundled
 
 
 def root() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("ZELIT_CACHE") or base / "zelit").expanduser().absolute()
+    folder = Path(os.environ.get("ZELIT_CACHE") or _home() / "zelit").expanduser().absolute()
     if set(str(folder)) & set(":,;"):
         raise ZelitError(
             f"the cache {folder} can't stand in a library search path, for its name holds "
@@ -43,7 +44,12 @@ def ensure(
     The folder is renamed afterwards, so what `make` writes must not depend on its path.
     `doing` is the progress message, or None for an entry that takes no time to make.
     """
-    entry = root() / f"{name}-{digest(key)}"
+    if bundled.manifest():
+        return bundled.find(name)
+    return ensure_at(root() / f"{name}-{digest(key)}", make, doing)
+
+
+def ensure_at(entry: Path, make: Callable[[Path], None], doing: str | None) -> Path:
     if entry.is_dir():
         return entry
     try:
@@ -61,11 +67,15 @@ def ensure(
 
 def entries(name: str) -> list[Path]:
     """Every whole entry of that name, whatever its key. The name may hold a *."""
+    if bundled.manifest():
+        return [folder for entry, folder in bundled.folders().items() if fnmatch(entry, name)]
     found = root().glob(f"{name}-{'[0-9a-f]' * len(digest([]))}")
     return sorted(entry for entry in found if not entry.name.startswith("."))
 
 
 def remove(entry: Path) -> None:
+    if bundled.manifest():
+        raise ZelitError(f"{entry.name} is a part of this bundle, and can't be removed from it")
     with _locked(entry):
         # Out of sight first: a removal that is killed must not leave half an entry.
         shutil.rmtree(entry.rename(_new_partial(entry)))
@@ -84,6 +94,12 @@ def disk_full() -> ZelitError:
         f"the disk that holds the cache {root()} is full. Free some space (a first run takes "
         "about 3 GB), or set ZELIT_CACHE to a folder on another disk."
     )
+
+
+def _home() -> Path:
+    if bundled.manifest():
+        return bundled.cache_home()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 def _make(entry: Path, make: Callable[[Path], None], doing: str | None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from zelit.errors import ZelitError
 from zelit.harness.faults import FAULTS
 from zelit.resources import PACKAGE
-from zelit.stacks import bridge, cache, catalogue, device, loader, native, stack
+from zelit.stacks import bridge, bundled, cache, catalogue, device, loader, native, stack
 from zelit.stacks.device import Device
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
@@ -85,7 +85,7 @@ class Environment:
 
 
 def provision(selection: Selection) -> Environment:
-    if not cache.entries(f"bridges/{selection.stack}"):
+    if not (bundled.manifest() or cache.entries(f"bridges/{selection.stack}")):
         native.compiler()  # before the downloads, not after them
     installed = stack.install(selection.stack)
     if selection.adapter == "v2" and "v2" not in installed.adapters:

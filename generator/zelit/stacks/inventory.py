@@ -11,7 +11,8 @@ from zelit.stacks import cache, catalogue, prefixes
 _LOADER = "loader-"
 _SHARED = {
     "reference": (("reference/device", "reference/opencl"), "with its OpenCL CPU runtime"),
-    "pythons": (("pythons/*",), "for stacks whose dpctl has no wheel for this Python"),
+    "pythons": (("pythons/*",), "for bundles, and stacks with no dpctl for this Python"),
+    "parts": (("parts/*",), "of bundles, which share most files with the above"),
 }
 
 

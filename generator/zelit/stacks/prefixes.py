@@ -42,7 +42,7 @@ def names() -> list[str]:
 def add(name: str, folder: Path, release: str | None) -> Prefix:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]*", name):
         raise ZelitError(f"stack name {name!r}: use a letter, then letters, digits and . _ -")
-    if re.fullmatch(r"loader-.*|reference|pythons", name):
+    if re.fullmatch(r"loader-.*|reference|pythons|parts", name):
         raise ZelitError(f"stack name {name!r}: `zelit stacks list` uses it for something else")
     if name in names():
         raise ZelitError(f"there is a stack {name} already; `zelit stacks remove {name}` first")

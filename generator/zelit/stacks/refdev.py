@@ -1,10 +1,12 @@
 """Building the reference device, and installing the OpenCL CPU runtime under it."""
 
+import shutil
 import sys
 from pathlib import Path
 
+from zelit.errors import ZelitError
 from zelit.resources import TOOLS
-from zelit.stacks import cache, catalogue, native, wheels
+from zelit.stacks import bundled, cache, catalogue, native, wheels
 
 PRESETS = ("discrete", "integrated", "battlemage")
 DEVICE_NAME = "zelit reference device"  # how each of its devices' names starts
@@ -38,7 +40,29 @@ def install_opencl() -> Path:
         wheels.make_venv(folder, Path(sys.executable).resolve())
         wheels.install(folder, packages, what)
 
-    return cache.ensure("reference/opencl", packages, make, f"installing {what}") / "lib"
+    entry = cache.ensure("reference/opencl", packages, make, f"installing {what}")
+    return _clear_of_spaces(entry) if bundled.manifest() and " " in str(entry) else entry / "lib"
+
+
+def _clear_of_spaces(part: Path) -> Path:
+    """libintelocl.so finds its data by its own real path, which it cuts at the first space."""
+    parent = cache.root().resolve()
+    if " " in str(parent):
+        parent = bundled.temporary_folder().resolve()
+    if " " in str(parent):
+        raise ZelitError(
+            "the OpenCL CPU runtime can't run from a path with a space in it, and there is one in "
+            "the bundle's, the cache's and TMPDIR. Set ZELIT_CACHE to a folder with none."
+        )
+
+    def make(folder: Path) -> None:
+        for file in (part / "lib").iterdir():
+            if file.name == "libintelocl.so":
+                shutil.copyfile(file, folder / file.name)
+            else:
+                (folder / file.name).symlink_to(file)
+
+    return cache.ensure_at(parent / f"reference/spaceless-{cache.digest([str(part)])}", make, None)
 
 
 def variables(opencl: Path) -> dict[str, str]:

@@ -6,18 +6,20 @@ from pathlib import Path
 
 from zelit.errors import unknown
 from zelit.harness.faults import FAULTS
-from zelit.stacks import catalogue, device, loader, stack
+from zelit.stacks import bundled, catalogue, device, loader, stack
 
 ADAPTERS = ("v1", "v2", "default")
+
+_BUNDLE = bundled.manifest()
 
 
 @dataclass(frozen=True)
 class Selection:
     """Checked as it is made, so that a slip is refused before anything is downloaded."""
 
-    stack: str = catalogue.RELEASES[-1]
+    stack: str = _BUNDLE.stack if _BUNDLE else catalogue.RELEASES[-1]
     adapter: str | None = None  # None lets the command choose
-    loader: str = catalogue.LOADERS[-1]
+    loader: str = _BUNDLE.loader if _BUNDLE else catalogue.LOADERS[-1]
     device: str = device.AUTO
     driver: str | None = None
     fault: str | None = None

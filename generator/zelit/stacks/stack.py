@@ -9,11 +9,13 @@ from pathlib import Path
 from packaging.version import Version
 
 from zelit.errors import unknown
-from zelit.stacks import cache, catalogue, conda, prefixes, wheels
+from zelit.stacks import bundled, cache, catalogue, conda, prefixes, wheels
 
 # Released together. Left alone, a resolver would mix their releases.
 _INTEL_PACKAGES = ("intel-sycl-rt", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur")
 _FIRST_WITH_V2 = Version("2025.2")
+
+NUMBA_DPEX_ENTRY = "stacks/numba-dpex"  # in a bundle, where no key tells it from its release
 
 
 @dataclass(frozen=True)
@@ -33,19 +35,44 @@ class Stack:
 def check_name(name: str) -> None:
     if catalogue.is_number(name):
         catalogue.series(name)
-    elif name not in prefixes.names():
-        raise unknown("stack", name, [*catalogue.RELEASES, *prefixes.names()])
+    elif name not in (named := [*_bundled_releases(), *prefixes.names()]):
+        raise unknown("stack", name, dict.fromkeys([*catalogue.RELEASES, *named]))
 
 
 def install(name: str) -> Stack:
     """The stack of that name or release number, installed if it is not yet."""
     check_name(name)
+    if release := _bundled_releases().get(name):
+        return _in_folder(name, release, bundled.find(f"stacks/{name}"))
+    if bundled.manifest() and catalogue.is_number(name):
+        raise bundled.lacks(f"stacks/{name}")
     return _release(name) if catalogue.is_number(name) else _added(name)
 
 
 def install_with_numba_dpex() -> Stack:
     """The one release that numba-dpex works on, in an environment that holds both."""
-    return _release(catalogue.NUMBA_DPEX_RELEASE, catalogue.NUMBA_DPEX_PACKAGES)
+    release = catalogue.NUMBA_DPEX_RELEASE
+    if release in _bundled_releases():
+        return _in_folder(release, release, bundled.find(NUMBA_DPEX_ENTRY))
+    return _release(release, catalogue.NUMBA_DPEX_PACKAGES)
+
+
+def conda_python(version: str) -> Path:
+    what = f"Python {version}"
+
+    def make(folder: Path) -> None:
+        conda.install(folder, [f"python={version}"], what)
+
+    return cache.ensure(f"pythons/{version}", [], make, f"installing {what}") / "bin/python"
+
+
+def _bundled_releases() -> dict[str, str]:
+    held = bundled.manifest()
+    return held.releases if held else {}
+
+
+def _in_folder(name: str, release: str, folder: Path) -> Stack:
+    return Stack(name, release, folder / "bin/python", (folder / "lib",), folder / "include")
 
 
 def _release(release: str, extras: Sequence[str] = ()) -> Stack:
@@ -68,7 +95,7 @@ def _release(release: str, extras: Sequence[str] = ()) -> Stack:
 
     key = [str(python), *map(" ".join, steps)]
     folder = cache.ensure(f"stacks/{release}", key, make, f"installing {what}")
-    return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")
+    return _in_folder(release, release, folder)
 
 
 def _added(name: str) -> Stack:
@@ -93,12 +120,7 @@ def _interpreter(series: catalogue.Series) -> Path:
     ours = Version(f"{sys.version_info.major}.{sys.version_info.minor}")
     if series.python is None or ours <= Version(series.python):
         return Path(sys.executable).resolve()
-    what = f"Python {series.python}"
-
-    def make(folder: Path) -> None:
-        conda.install(folder, [f"python={series.python}"], what)
-
-    return cache.ensure(f"pythons/{series.python}", [], make, f"installing {what}") / "bin/python"
+    return conda_python(series.python)
 
 
 def _install_headers(folder: Path, spec: str) -> None:
