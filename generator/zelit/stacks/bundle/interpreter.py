@@ -27,8 +27,9 @@ class Interpreter:
         def fill(folder: Path) -> None:
             part.copy(prefix / "bin" / name, folder / "bin" / name)
             part.copy(prefix / "lib" / name, folder / "lib" / name, _LEFT_OUT)
-            for library in prefix.glob("lib/*.so.*"):
-                part.copy(library, folder / "lib" / library.name, _LEFT_OUT)
+            found = sorted(prefix.glob("lib/*.so.*"))
+            libraries = [kept for file in found for kept in part.files(file, _LEFT_OUT)]
+            part.copy_libraries(libraries, folder / "lib")
             _compile(prefix / "bin" / name, folder)
 
         key = [prefix.name, *_LEFT_OUT]

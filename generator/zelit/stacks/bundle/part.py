@@ -11,7 +11,7 @@ from pathlib import Path
 from zelit.stacks import cache
 from zelit.stacks.bundle import glibc
 
-_RECIPES = "1"  # raise it when a part is to be made otherwise from the same inputs
+_RECIPES = "2"  # raise it when a part is to be made otherwise from the same inputs
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,16 @@ def copy(source: Path, target: Path, left_out: Sequence[str] = ()) -> None:
         if not new.exists():
             new.parent.mkdir(parents=True, exist_ok=True)
             _clone(file.resolve(), new)
+
+
+def copy_libraries(libraries: Iterable[Path], target: Path) -> None:
+    """Into one folder, where the first of a name wins. Links stay: a real name tells a release."""
+    for library in libraries:
+        real, new = library.resolve(), target / library.name
+        if not new.exists():
+            copy(real, target / real.name)
+            if real.name != library.name:
+                new.symlink_to(real.name)
 
 
 def _clone(file: Path, new: Path) -> None:

@@ -13,7 +13,6 @@ _LEFT_OUT = (
     *("icx-lto.so", "libsycl-jit.*", "libonnxruntime.*", "libsycl-preview.*"),
     *("libur_sanitizer_layer.*", "libtcm_debug.*", "*-gdb.py", "tests", "*.a"),
 )
-_ZLIB = "lib/libz.so.1"
 
 
 def interpreter(installed: Stack) -> Interpreter:
@@ -22,7 +21,7 @@ def interpreter(installed: Stack) -> Interpreter:
 
 
 def stack(entry: str, installed: Stack, python: Interpreter) -> Part:
-    """One folder of libraries, however many the stack has: the first of a name wins, as it does."""
+    """With one folder of libraries, however many the stack has."""
     prefix = installed.python.parents[1]
     libraries = [file for folder in installed.libraries for file in _libraries(folder)]
 
@@ -30,10 +29,8 @@ def stack(entry: str, installed: Stack, python: Interpreter) -> Part:
         part.copy(_site_packages(installed), python.make_environment(folder), _LEFT_OUT)
         python.compile(folder)
         part.copy(prefix / "licensing", folder / "licensing")
-        for file in libraries:
-            part.copy(file, folder / "lib" / file.name)
-        # Intel's libraries take it from the system, and a small image has none.
-        part.copy(python.part.folder / _ZLIB, folder / _ZLIB)
+        # Intel's libraries take zlib from the system, and a small image has none.
+        part.copy_libraries([*libraries, python.part.folder / "lib/libz.so.1"], folder / "lib")
 
     # A user's prefix may be rebuilt in place.
     key = [python.part.name, *(f"{file} {file.stat().st_mtime_ns}" for file in libraries)]
@@ -58,8 +55,7 @@ def opencl() -> Part:
 def _library_folder(entry: str, source: Path, what: str) -> Part:
     def fill(folder: Path) -> None:
         part.copy(source.parent / "licensing", folder / "licensing")
-        for file in _libraries(source):
-            part.copy(file, folder / "lib" / file.name)
+        part.copy_libraries(_libraries(source), folder / "lib")
 
     return part.ensure(entry, [str(source), *_LEFT_OUT], fill, what)
 
