@@ -12,6 +12,7 @@ from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
 OPTIONAL = {
+    "browser": "needs chromium and chromedriver",
     "dpex": "installs numba-dpex, 2.7 GB",
     "gpu_compiler": "needs spirv-val and ocloc",
     "stacks": "installs other stacks and loaders",

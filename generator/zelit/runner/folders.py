@@ -17,11 +17,11 @@ from zelit.stacks import cache
 _KEPT_IN_CACHE = 5
 
 
-def vacate(folder: Path, sign: str) -> Path:
+def vacate(folder: Path, sign: str | None = None) -> Path:
     """Make room in `folder`. If it holds the file `sign` it is an earlier run, and moves aside."""
     folder = folder.resolve()
     try:
-        if (folder / sign).is_file() and not Path.cwd().is_relative_to(folder):
+        if sign and (folder / sign).is_file() and not Path.cwd().is_relative_to(folder):
             os.close(_lock(folder))
             aside = next(path for n in count(1) if not (path := Path(f"{folder}.{n}")).exists())
             folder.rename(aside)

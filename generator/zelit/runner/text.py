@@ -1,5 +1,7 @@
 """Text from logs and devices, made safe for a terminal and for XML."""
 
+import re
+
 
 def printable(text: str) -> str:
     """Spell out what a terminal would obey or XML refuse. Line ends and tabs stay."""
@@ -10,7 +12,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """The same, for text that must not start a line of its own."""
-    return printable(" ".join(text.split()))
+    return printable(re.sub(r"\s*\n\s*", " ", text)).rstrip()
 
 
 def counted(number: int, noun: str) -> str:

@@ -55,20 +55,22 @@ class Recorded:
         digests: dict[str, str] = self.record["stack"].get("digests", {})
         return {name: digest for name, digest in digests.items() if _owner(name) == component}
 
-    def trace(self, outcome: Outcome) -> Path | None:
+    def trace(self, outcome: Outcome) -> bytes | None:
         """None if it is gone. A record may come from anyone, so it can't point out of its run."""
         try:
             path = (self.folder / (outcome.trace or "")).resolve()
-            return path if path.is_relative_to(self.folder) and path.is_file() else None
+            is_ours = path.is_relative_to(self.folder) and path.is_file()
+            return path.read_bytes() if is_ours else None
         except (OSError, ValueError):
             return None
 
     def ledger(self, outcome: Outcome) -> list[str] | None:
         trace = self.trace(outcome)
-        try:
-            return list(Ledger().read(trace.read_bytes().split(b"\n"))) if trace else None
-        except OSError:
-            return None
+        return None if trace is None else ledger_of(trace)
+
+
+def ledger_of(trace: bytes) -> list[str]:
+    return list(Ledger().read(trace.split(b"\n")))
 
 
 def changed_components(old: Recorded, new: Recorded) -> dict[str, tuple[str, str]]:

@@ -1,7 +1,6 @@
 """Whether a run shows the failure that is sought. The baseline has no say in it."""
 
 import re
-from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -29,11 +28,10 @@ def pattern_of(part: str) -> str:
     return re.sub(r"\[[^]]*]", "[*]", part)
 
 
-def in_run(run: Recorded, pattern: str, outcomes: Iterable[Outcome] | None = None) -> Sighting:
+def in_run(run: Recorded, pattern: str) -> Sighting:
     """Bad if any case shows it. Good only if the run is whole, and no case is in doubt."""
-    chosen = list(run.outcomes if outcomes is None else outcomes)
     # A device that lacks something lacks it at every step, unless that leaves nothing to go by.
-    tried = [outcome for outcome in chosen if outcome.status != Status.UNSUPPORTED] or chosen
+    tried = [each for each in run.outcomes if each.status != Status.UNSUPPORTED] or run.outcomes
     sightings = [in_outcome(run, outcome, pattern) for outcome in tried]
     for state in (State.BAD, State.SKIP):
         if found := next((each for each in sightings if each.state == state), None):

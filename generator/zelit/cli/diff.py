@@ -1,0 +1,40 @@
+"""`zelit diff`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from zelit.errors import ZelitError
+from zelit.runner.text import one_line
+from zelit.triage.diff import wording
+from zelit.triage.diff.comparison import Comparison
+from zelit.triage.recorded import Recorded
+
+
+@click.command("diff")
+@click.argument("old", type=click.Path(path_type=Path))
+@click.argument("new", type=click.Path(path_type=Path))
+@click.option("--filter", "pattern", metavar="REGEX", help="Compare only the cases that match.")
+@click.option("--all", "in_full", is_flag=True, help="List and explain every case of each group.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(old: Path, new: Path, pattern: str | None, in_full: bool, as_json: bool) -> None:
+    """List the regressions, fixes, lost coverage and changes of behaviour from run OLD to run NEW.
+
+    A failure counts whether or not a baseline excuses it. The exit status is 1 for a regression,
+    a new failure or lost coverage.
+
+    Example: zelit diff before-upgrade after-upgrade
+    """
+    try:
+        chosen = re.compile(pattern, re.IGNORECASE) if pattern else None
+    except re.error as error:
+        raise ZelitError(f"--filter {pattern}: {error}") from error
+    comparison = Comparison(Recorded(old), Recorded(new), chosen)
+    if as_json:
+        click.echo(json.dumps(wording.as_json(comparison), indent=1))
+    else:
+        click.echo("\n".join(map(one_line, wording.as_text(comparison, in_full))))
+    sys.exit(0 if comparison.is_green else 1)

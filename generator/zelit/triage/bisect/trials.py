@@ -1,0 +1,63 @@
+"""Running cases on one candidate after another, each time as a run of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from zelit.errors import ZelitError
+from zelit.runner import launch, record
+from zelit.stacks.environment import provision
+from zelit.stacks.selection import Selection
+from zelit.triage.recorded import Recorded
+
+_LIT = (sys.executable, "-P", "-c", "import lit.main; lit.main.main()")
+
+
+class Trials:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        axis: str,
+        options: dict[str, str],
+        folder: Path,
+        timeout: int | None,
+    ) -> None:
+        self.folder = folder
+        self.case_id: str | None = None  # narrows the paths down
+        self._paths = paths
+        self._axis = axis
+        self._options = options
+        self._timeout = timeout
+        self._count = 0
+
+    def selection(self, candidate: str, **options: str) -> Selection:
+        return Selection.from_options({**self._options, self._axis: candidate, **options})
+
+    def run(self, candidate: str, **options: str) -> Recorded:
+        """Raises ZelitError for a candidate that can't be installed."""
+        selection = self.selection(candidate, **options)
+        provision(selection)  # here and not in lit, so that its progress is seen
+        self._count += 1
+        run = self.folder / f"{self._count:02}-{Path(candidate).name}"
+        only = self.case_id and f"[ /]{re.escape(self.case_id)}@"
+        words = launch.arguments(
+            self._paths,
+            {**selection.options(), "run": run},
+            {"filter": only, "timeout": self._timeout},
+        )
+        done = subprocess.run(
+            [*_LIT, *words],
+            # A filter or a shard meant for other runs would hide the case.
+            env={name: value for name, value in os.environ.items() if not name.startswith("LIT_")},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if not (run / record.NAME).exists():
+            raise ZelitError(f"lit found nothing to run: {done.stderr.strip()}")
+        return Recorded(run)

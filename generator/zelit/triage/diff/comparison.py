@@ -1,0 +1,105 @@
+"""Two runs, case by case."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from zelit import progress
+from zelit.errors import ZelitError
+from zelit.runner.record import Outcome
+from zelit.runner.text import counted, one_line
+from zelit.triage.diff import change
+from zelit.triage.diff.behaviour import Behaviour
+from zelit.triage.diff.change import Change, Kind
+from zelit.triage.recorded import Recorded, changed_components
+
+_BATCH = 32  # cases for one process; fewer are not worth starting it
+
+
+class Comparison:
+    def __init__(self, old: Recorded, new: Recorded, pattern: re.Pattern[str] | None = None):
+        if not any(outcome.status.is_verdict for outcome in old.outcomes):
+            why = one_line(old.shortfall or "no case ran")
+            raise ZelitError(f"{old.name} has no verdict to compare with: {why}")
+        self.old, self.new = old, new
+        self.components = changed_components(old, new)
+        changes = [change.of_statuses(*pair) for pair in _pairs(old, new)]
+        chosen = [each for each in changes if not pattern or pattern.search(each.name)]
+        if not chosen:
+            raise ZelitError("--filter matches no case of either run")
+        self.changes = _with_traces(old, new, chosen)
+
+    def groups(self, kind: Kind) -> list[list[Change]]:
+        """The changes of a kind by their heading, the largest group first."""
+        groups = defaultdict(list)
+        for each in self.changes:
+            if each.kind == kind:
+                groups[each.heading].append(each)
+        return sorted(groups.values(), key=len, reverse=True)
+
+    def count(self, kind: Kind) -> int:
+        return sum(each.kind == kind for each in self.changes)
+
+    @property
+    def gaps(self) -> list[str]:
+        """Coverage that is lost as a whole, whatever each case did."""
+        gaps = []
+        if self.new.shortfall:
+            gaps.append(f"the new run is not complete: {self.new.shortfall}")
+        if self.new.simulated and not self.old.simulated:
+            gaps.append("the new run is SIMULATED, and says nothing about the old run's device")
+        return gaps
+
+    @property
+    def is_green(self) -> bool:
+        return not self.gaps and not any(each.kind.is_finding for each in self.changes)
+
+    @property
+    def warnings(self) -> Iterator[str]:
+        if len(self.components) > 1:
+            yield (
+                f"{len(self.components)} components changed at once "
+                f"({', '.join(self.components)}): change one at a time to find the cause"
+            )
+        if self.old.shortfall:
+            yield f"the old run is not complete: {self.old.shortfall}"
+        both = [(each.old, each.new) for each in self.changes if each.old and each.new]
+        if edited := {a.id for a, b in both if a.digest and b.digest and a.digest != b.digest}:
+            yield f"the text of {counted(len(edited), 'case')} differs between the runs"
+        if blind := sum(_needs_traces(each) and not each.behaviours for each in self.changes):
+            yield f"a trace is missing for {counted(blind, 'case')}: only statuses were compared"
+
+
+def _pairs(old: Recorded, new: Recorded) -> Iterator[tuple[Outcome | None, Outcome | None]]:
+    """Two runs on one adapter each are compared across adapters, as when the default changes."""
+    across = len(old.adapters) == len(new.adapters) == 1
+    before, after = (
+        {outcome.id if across else outcome.name: outcome for outcome in run.outcomes}
+        for run in (old, new)
+    )
+    return ((before.get(key), after.get(key)) for key in sorted(before | after))
+
+
+def _needs_traces(each: Change) -> bool:
+    ran = all(outcome and outcome.status.is_verdict for outcome in (each.old, each.new))
+    return ran and each.kind != Kind.STILL_FAILING
+
+
+def _with_traces(old: Recorded, new: Recorded, changes: list[Change]) -> list[Change]:
+    examine = partial(_examine, old, new)
+    if len(changes) <= _BATCH:
+        return list(map(examine, changes))
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        examined = pool.map(examine, changes, chunksize=_BATCH)
+        with progress.step(f"reading the traces of {len(changes)} cases"):
+            return list(examined)
+
+
+def _examine(old: Recorded, new: Recorded, each: Change) -> Change:
+    if not (each.old and each.new and _needs_traces(each)):
+        return each
+    before, after = Behaviour.of(old, each.old), Behaviour.of(new, each.new)
+    return change.with_behaviour(each, before, after) if before and after else each
