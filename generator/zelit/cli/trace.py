@@ -33,6 +33,9 @@ from zelit.triage import tracing
     help="Keep the trace here. Default: a temporary file, kept if there is a finding.",
 )
 @click.option("--check", is_flag=True, help="Exit with 1 on a finding, if the command gives 0.")
+@click.option(
+    "--no-ur", is_flag=True, help="Trace the driver's calls alone, and not UR's above them."
+)
 @selecting
 def command(
     arguments: tuple[str, ...],
@@ -40,6 +43,7 @@ def command(
     as_json: bool,
     log: Path | None,
     check: bool,
+    no_ur: bool,
     options: dict[str, str],
 ) -> None:
     """Run COMMAND, unmodified, and say what its trace shows once it has ended.
@@ -54,7 +58,7 @@ def command(
     subject = tracing.subject(options)
     path, is_kept = log or _temporary_file(), log is not None
     try:
-        status, explanation = tracing.trace(arguments, subject, path)
+        status, explanation = tracing.trace(arguments, subject, path, with_ur=not no_ur)
         is_kept |= explanation.verdict == FAULT
     finally:
         if not is_kept:

@@ -20,7 +20,10 @@ _FORWARDED = {
 
 
 def run(
-    arguments: Sequence[str], variables: Mapping[str, str], started: Callable[[int], None]
+    arguments: Sequence[str],
+    variables: Mapping[str, str],
+    redirections: Mapping[int, int],
+    started: Callable[[int], None],
 ) -> int:
     """Run it to its end, passing signals on. The status is negative for a signal."""
     awaited = {*_FORWARDED, signal.SIGCHLD}
@@ -30,6 +33,8 @@ def run(
 
     def in_child() -> None:
         prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))  # the one signal that can't be passed on
+        for descriptor, replacement in redirections.items():
+            os.dup2(replacement, descriptor)
         signal.signal(signal.SIGCHLD, callers_sigchld)
         signal.pthread_sigmask(signal.SIG_SETMASK, callers_mask)
 

@@ -20,7 +20,6 @@ from zelit.trace.relay import Relay
 
 # Each sends the loader's log or UR's somewhere else.
 _DIVERTING = ("UR_L0_DEBUG", "ZE_DEBUG", "SYCL_UR_TRACE", "ZEL_LOADER_LOG_FILE")
-_TRACING_LAYER = "UR_LAYER_TRACING"
 
 
 @dataclass(frozen=True)
@@ -71,11 +70,11 @@ def subject(options: Mapping[str, str]) -> Subject:
     return Subject(variables, swaps=swaps)
 
 
-def trace(arguments: Sequence[str], on: Subject, log: Path) -> tuple[int, Explanation]:
+def trace(
+    arguments: Sequence[str], on: Subject, log: Path, with_ur: bool = True
+) -> tuple[int, Explanation]:
     """Run the program with its trace going to `log`. The status is negative for a signal."""
     variables = {name: value for name, value in on.variables.items() if name not in _DIVERTING}
-    layers = filter(None, [variables.get("UR_ENABLE_LAYERS"), _TRACING_LAYER])
-    variables["UR_ENABLE_LAYERS"] = ";".join(dict.fromkeys(";".join(layers).split(";")))
     # UR's setting for its log can't spell a path with these in it.
     parent = "/tmp" if re.search("[:;,]", tempfile.gettempdir()) else None
     try:
@@ -83,8 +82,10 @@ def trace(arguments: Sequence[str], on: Subject, log: Path) -> tuple[int, Explan
             tempfile.TemporaryDirectory(prefix="zelit-", dir=parent) as folder,
             log.open("wb", buffering=0) as file,
         ):
-            relay = Relay(Path(folder), file)
-            status = standing_in.run(arguments, variables | relay.variables, relay.start)
+            relay = Relay(Path(folder), file, with_ur)
+            status = standing_in.run(
+                arguments, relay.variables(variables), relay.redirections, relay.start
+            )
             relay.finish(status)
         with log.open("rb") as written:
             explanation = _explained(written, str(log))

@@ -1,6 +1,7 @@
 """Every dialect at once, as in a log that someone sent."""
 
 import html
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -18,7 +19,7 @@ from zelit.trace.dialects import (
     versions,
 )
 from zelit.trace.dialects.form import Form
-from zelit.trace.events import Entry, Return
+from zelit.trace.events import SUCCESS, Entry, Return
 from zelit.trace.remarks import Remark
 
 LOADER, TRACER, ADAPTER = "the loader's log", "unitrace, onetrace or ze_tracer", "UR_L0_DEBUG"
@@ -49,23 +50,38 @@ class Parser:
 
     def parse(self, lines: Iterable[str]) -> Iterator[tuple[str | None, Remark]]:
         """Each event, with the rank that its line's prefix names."""
-        whole_line, new = any_loader.WHOLE_LINE.match, tuple.__new__
+        rest = iter(lines)
+        sample = list(itertools.islice(rest, prefixes.SAMPLE))
+        split, whole_line = prefixes.splitter(sample), any_loader.WHOLE_LINE.match
+        # This loop is where the time goes. It has a short way for the loader's plain lines, on
+        # which an entry is held for a line, and dropped if that line is its call's success.
+        held: tuple[str | None, str, str] | None = None  # its rank, thread and call
         number = 0
-        for number, (rank, line) in enumerate(prefixes.strip(lines), 1):
-            match = whole_line(line)
+        for number, line in enumerate(itertools.chain(sample, rest), 1):
+            rank, match = None, whole_line(line)
+            if match is None and line:
+                rank, line = split(line)
+                match = whole_line(line)
             if match is None:
+                if held:
+                    yield held[0], Entry(number - 1, held[1], held[2])
+                    held = None
                 for event in self._events(number, line) if line else ():
                     yield rank, event
                 continue
-            # The short way, down to skipping a named tuple's constructor, is for the speed.
-            pid, thread, result, call, arguments = match.groups()
+            pid, thread, success, call, arguments = match.groups()
             if pid or not thread:
                 thread = threads.name(threads.LOADER, pid, thread, call)
-            if result:
-                yield rank, new(Return, (number, thread, call, result, arguments))
+            if held and not (success and held == (rank, thread, call)):
+                yield held[0], Entry(number - 1, held[1], held[2])
+            if success:
+                held = None
+                yield rank, Return(number, thread, call, SUCCESS, arguments)
             else:
+                held = rank, thread, call
                 self.dialects.add(LOADER)
-                yield rank, new(Entry, (number, thread, call, ""))
+        if held:
+            yield held[0], Entry(number, held[1], held[2])
         self.lines = number
 
     def _events(self, number: int, line: str) -> list[Remark]:

@@ -1,8 +1,7 @@
 """What CI systems, launchers and quoting put in front of a line."""
 
-import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 
 _QUOTE = r"(?:[ \t]{0,8}(?:>(?!>>> \[)|# \|)){0,8}[ \t]{0,16}"
 _STAMP = r"(?:(?:\d{4}-\d\d-\d\dT[\d:.]{8,20}Z?|\[(?:\d{4}-\d\d-\d\dT)?[\d:.]{8,20}Z?\]) )?"
@@ -15,23 +14,20 @@ _RANKS = (
     r"(\d{1,7}):(?: |$)",  # srun; and grep -n, whose numbers are no ranks
 )
 _PREFIX = re.compile(f"{_QUOTE}{_STAMP}{_QUOTE}(?:{'|'.join(_RANKS)})?", re.ASCII)
-_SAMPLE = 200
+SAMPLE = 200  # lines
 
 
-def strip(lines: Iterable[str]) -> Iterator[tuple[str | None, str]]:
-    """Each line's rank, and the line without its prefix."""
-    rest = iter(lines)
-    head = list(itertools.islice(rest, _SAMPLE))
-    ignored = len(_RANKS) if _is_numbered(head) else None
-    for line in itertools.chain(head, rest):
-        # The loader's own time stamp, which is no prefix, starts most lines of a long log.
-        if line[11:12] == " " and line[:6:5] == "[-":
-            yield None, line
-            continue
+def splitter(sample: list[str]) -> Callable[[str], tuple[str | None, str]]:
+    """A function that gives a line's rank and the rest of it, for a log that starts so."""
+    ignored = len(_RANKS) if _is_numbered(sample) else None
+
+    def split(line: str) -> tuple[str | None, str]:
         prefix = _PREFIX.match(line)
         assert prefix  # it can match nothing at all
         group = prefix.lastindex
-        yield (prefix[group] if group and group != ignored else None), line[prefix.end() :]
+        return (prefix[group] if group and group != ignored else None), line[prefix.end() :]
+
+    return split
 
 
 def _is_numbered(lines: list[str]) -> bool:

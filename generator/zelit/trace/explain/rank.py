@@ -121,7 +121,9 @@ class Rank:
             ledger.entries.pop(event.thread, None)
             return
         entry = ledger.entries.get(event.thread)
-        if entry and entry.arguments and entry.call == event.call:
+        if entry and entry.call != event.call:  # one that has no return line
+            del ledger.entries[event.thread]
+        elif entry and entry.arguments:
             event = event._replace(arguments=f"{event.arguments}, {entry.arguments}")
         if event.call in _ASKED:
             self._learn(event, process)

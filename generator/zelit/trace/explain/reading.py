@@ -17,6 +17,7 @@ from zelit.trace.explain.explanation import (
 )
 from zelit.trace.explain.process import Process
 from zelit.trace.explain.rank import Rank
+from zelit.trace.explain.runtime import ANYONE
 from zelit.trace.explain.stack import Stack
 from zelit.trace.explain.unpacking import Log
 from zelit.trace.remarks import RUNTIME_SUCCESS, Death
@@ -72,9 +73,10 @@ class _Reading:
         result.blind_spots = list(dict.fromkeys(spots)) if traced else [limits.no_calls()]
         result.notes = list(dict.fromkeys(result.notes))
         result.findings.sort(key=_importance)
+        is_unclear = any(item.owner == ANYONE for item in result.known)
         if result.findings:
             result.verdict = FAULT
-        elif traced and all(map(limits.is_conclusive, traced)):
+        elif traced and not is_unclear and all(map(limits.is_conclusive, traced)):
             result.verdict = CLEAN
         return result
 
@@ -94,7 +96,7 @@ class _Reading:
             rank.failures.harmless -= 1
             yield init
         yield from endings.items(rank)
-        yield from leaks.of(rank, self._stack.has_dpctl)
+        yield from leaks.of(rank, self._stack)
 
     def _new_process(self, source: str, pid: str) -> Process:
         self._check_count(self._processes, "processes")

@@ -29,7 +29,7 @@ def as_json(explanation: Explanation, **more: object) -> str:
 def as_text(explanation: Explanation) -> str:
     sections = {
         "Findings, most important first": list(map(_item, explanation.findings)),
-        "Known, and not counted": list(map(_item, explanation.known)),
+        "Left at exit, and not counted": list(map(_item, explanation.known)),
         "Notes": [[note] for note in explanation.notes],
         "This log can't show": [
             [spot.what, spot.remedy, " ".join(spot.variables)] for spot in explanation.blind_spots

@@ -15,6 +15,7 @@ class Stack:
     def __init__(self) -> None:
         self.simulated = False
         self.has_dpctl = False
+        self.has_sycl = False  # known from `zelit trace` alone
         self._seen: dict[tuple[str, str], Version] = {}
 
     @property
@@ -43,9 +44,9 @@ class Stack:
         value = f"{number >> 24}.{number >> 16 & 0xFF}.{number & 0xFFFF}"
         self.learn(Fact(line, _DRIVER_NUMBER, value))
 
-    def learn_library(self, line: int, path: str) -> None:
-        name = path.rpartition("/")[2]
-        self.has_dpctl |= name.startswith("libDPCTL")
+    def learn_library(self, line: int, name: str) -> None:
         stem, _, version = name.partition(".so.")
-        if version:
+        self.has_dpctl |= stem.startswith("libDPCTL")
+        self.has_sycl |= stem == "libsycl"
+        if version and not stem.startswith("libDPCTL"):
             self.learn(Fact(line, stem, version))
