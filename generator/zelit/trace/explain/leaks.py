@@ -50,6 +50,12 @@ def of(rank: Rank, stack: Stack) -> Iterator[Item]:
             )
 
 
+def notes(rank: Rank, stack: Stack, leaks: Iterable[Item]) -> Iterator[str]:
+    has_module = any(item.kind == findings.LEAK and item.object == MODULE for item in leaks)
+    if has_module and rank.like_dpctls and not stack.has_dpctl:
+        yield f"If the program uses dpctl, the module's leak is a known one: {_KNOWN[DPCTL]}."
+
+
 def _leaked(process: Process) -> list[Object]:
     if not process.has_values or process.has_gaps or process.death:
         return []

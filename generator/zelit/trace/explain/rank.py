@@ -78,12 +78,14 @@ class Rank:
         return next(with_values, None) or next(filter(None, by_source), [])
 
     def _process(self, thread: str) -> Process:
-        origin = threads.origin(thread)
-        process = self._current.get(origin) or self._begin(origin)
+        process = self._latest(threads.origin(thread))
         if len(self._by_thread) >= _MAX_THREADS:
             self._by_thread.clear()
         self._by_thread[thread] = process
         return process
+
+    def _latest(self, origin: tuple[str, str]) -> Process:
+        return self._current.get(origin) or self._begin(origin)
 
     def _begin(self, origin: tuple[str, str]) -> Process:
         self._current[origin] = self._new_process(*origin)
@@ -241,8 +243,7 @@ class Rank:
         else:
             self.is_case = True
             known = next(filter(None, map(self._by_thread.get, marker.threads)), None)
-            process = known or self._process(marker.threads[0])
-            process.ledger.marked(marker)
+            (known or self._latest((threads.LOADER, ""))).ledger.marked(marker)
 
     def _exited(self, marker: Marker) -> None:
         match = re.fullmatch(r"(status|signal) (\d{1,3}) (\d{1,9}\.\d{1,9})", marker.text)

@@ -61,11 +61,13 @@ class _Reading:
         stack = self._stack
         result = Explanation(simulated=stack.simulated, versions=stack.versions)
         for rank in self.ranks.values():
-            for item in self._items(rank):
+            items = list(self._items(rank))
+            for item in items:
                 item.rank = rank.name
                 (result.known if item.owner else result.findings).append(item)
             prefix = "" if rank.name is None else f"Rank {rank.name}: "
-            result.notes += (prefix + note for note in (*endings.notes(rank), *limits.notes(rank)))
+            notes = (*endings.notes(rank), *leaks.notes(rank, stack, items), *limits.notes(rank))
+            result.notes += (prefix + note for note in notes)
             result.harmless += rank.failures.harmless
         # The lines of a launcher or a server have no calls, and that is no blind spot.
         traced = [rank for rank in self.ranks.values() if rank.witnesses or rank.has_table]

@@ -78,8 +78,7 @@ class Log:
                 raise self._refusal(f"it is {what}")
         decoder = codecs.getincrementaldecoder(_encoding(head))("replace")
         for chunk in itertools.chain([head], chunks):
-            # NULs are what is left of UTF-16 that was appended to a plain log.
-            yield decoder.decode(chunk).replace("\0", "")
+            yield decoder.decode(chunk)
 
     def _chunks(self) -> Iterator[bytes]:
         try:
@@ -142,10 +141,12 @@ def _encoding(head: bytes) -> str:
     for mark, encoding in _ENCODINGS.items():
         if head.startswith(mark):
             return encoding
-    return "utf-8"  # or UTF-16 without a mark, whose ASCII remains once the NULs are gone
+    return "utf-8"
 
 
 def _cleaned(text: str) -> str:
+    if "\0" in text:  # what is left of UTF-16 that has no mark, or was appended to a plain log
+        text = text.replace("\0", "")
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
     if not text.isascii():
