@@ -76,7 +76,7 @@ def stop_midway(suite, tmp_path):
         process = subprocess.Popen(
             [ZELIT, "run", "suite", "-j1", "-o", "run", *SELECTING],
             cwd=tmp_path,
-            env=os.environ | {"LIT_OPTS": "--order=lexical"},
+            env=os.environ | {"LIT_OPTS": "--order=lexical --max-failures=1"},
             start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )

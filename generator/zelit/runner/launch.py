@@ -1,6 +1,7 @@
 """Starting lit in this process, for a new run or to resume one."""
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -51,7 +52,8 @@ def resume(run: Path, jobs: int | None) -> Ending:
     earlier = record.read(run).get("lit")
     if earlier is None:
         raise ZelitError(f"can't resume {run}: its record doesn't say how it was started")
-    further = [f"--param=resume={run.absolute()}"]
+    # lit would count the kept failures towards a limit, and stop at the same place again.
+    further = [f"--param=resume={run.absolute()}", f"--max-failures={sys.maxsize}"]
     if jobs:
         further += [f"--workers={jobs}", f"--param=gpu-jobs={jobs}"]
     try:
@@ -60,13 +62,9 @@ def resume(run: Path, jobs: int | None) -> Ending:
         raise ZelitError(
             f"can't resume {run}, which was started in {earlier['folder']}: {error.strerror}"
         ) from error
-    drop_lit_variables()
-    os.environ.update(earlier["variables"])
-    words = earlier["arguments"]
-    end = words.index("--") if "--" in words else len(words)
-    return start([*words[:end], *further, *words[end:]])
-
-
-def drop_lit_variables() -> None:
     for name in [name for name in os.environ if name.startswith("LIT_")]:
         del os.environ[name]
+    os.environ.update(earlier["variables"])
+    words = [*earlier["arguments"], *shlex.split(os.environ.pop("LIT_OPTS", ""))]
+    end = words.index("--") if "--" in words else len(words)
+    return start([*words[:end], *further, *words[end:]])
