@@ -110,6 +110,15 @@ def test_an_open_call_is_a_finding_only_if_the_process_died_in_it(log, explained
     assert "zeEventHostSynchronize" in str(answer["findings"] or answer["notes"])
 
 
+@pytest.mark.parametrize("is_mid_call", [False, True])
+def test_a_hang_that_polls_is_urs_unreturned_call(log, explained, is_mid_call):
+    trace = log().start().say("   ---> urEventWait").call("zeEventQueryStatus", "NOT_READY")
+    if is_mid_call:
+        trace.enter("zeEventQueryStatus")
+    answer = explained(trace.mark("exit signal 2 0.0"))
+    assert brief(answer, "call") == [("unreturned-call", "urEventWait")]
+
+
 def test_a_failed_start_counts_only_if_no_attempt_succeeds(log, explained):
     trace = log().call("zeInit", "ERROR_UNINITIALIZED")
     assert brief(explained(trace), "call") == [("failed-call", "zeInit")]
@@ -161,6 +170,14 @@ def test_usm_is_followed_in_urs_trace_alone(log, explained):
         trace.ur("urUSMFree", ".hContext = 0xc1, .pMem = 0x1000")
     assert brief(explained(trace)) == [("double-free",)]
     assert brief(explained(trace.ur("urAdapterRelease")), "bytes")[1:] == [("leak", 8)]
+
+
+def test_a_leak_of_usm_waits_for_every_process_to_end(log, explained):
+    trace = log().start().ur("urUSMHostAlloc", ".hContext = 0xc1, .size = 8, .ppMem = 0x7 (0x1000)")
+    trace.say("[2026-01-01 00:00:00.000] [thread-id: 2] [info] Loader Version 1.33.1")
+    trace.call("zeInit", thread=2).ur("urAdapterRelease")
+    assert brief(explained(trace)) == []
+    assert brief(explained(trace.teardown().mark("exit status 0 0.0")), "bytes") == [("leak", 8)]
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,14 @@ def test_a_process_that_is_left_running_can_go_on_writing(traced):
     assert "still running" in traced.report()["notes"][0]
 
 
+def test_the_status_survives_a_reader_that_has_gone():
+    command = [ZELIT, "trace", *AS_IT_IS, "--", "sh", "-c", "read go; exit 5"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stderr.close()
+        process.stdin.close()
+        assert process.wait(60) == 5
+
+
 def test_a_missing_program_is_wrong_usage(traced):
     done = run(traced(AS_IT_IS, "no-such-program"))
     assert done.returncode == 2 and "can't run no-such-program" in done.stderr

@@ -70,8 +70,19 @@ def command(
         head = rendering.printable(f"zelit: {subject.description}")
         tail = [rendering.printable(f"The trace is in {path}")] if is_kept else []
         text = "\n".join([head, rendering.as_text(explanation), *tail])
-    click.echo(text, report or sys.stderr)
+    _deliver(text, report or sys.stderr)
     standing_in.exit_as(status or int(check and explanation.verdict == FAULT))
+
+
+def _deliver(text: str, file: TextIO) -> None:
+    try:
+        # Through a copy, which leaves nothing in a buffer to fail again at exit.
+        with os.fdopen(os.dup(file.fileno()), "w") as copy:
+            print(text, file=copy)
+    except BrokenPipeError:
+        pass  # the program's exit status is still wanted
+    except OSError as error:
+        raise ZelitError(f"{file.name}: {error.strerror}") from error
 
 
 def _temporary_file() -> Path:

@@ -4,17 +4,18 @@ python -m zelit.trace [--save FILE]    a trace in, its ledger out; FILE keeps th
 python -m zelit.trace --plain FILE     that raw trace again, as text that filecheck is safe on
 """
 
+# ruff: noqa: PTH123 (this starts once for each case, and pathlib is slow to import)
+
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
 
 
-def _saved(trace: Iterable[bytes], path: Path) -> Iterator[bytes]:
+def _saved(trace: Iterable[bytes], path: str) -> Iterator[bytes]:
     # Unbuffered, so that a case that is killed at its timeout leaves its last call behind.
-    with path.open("wb", buffering=0) as file:
+    with open(path, "wb", buffering=0) as file:
         for line in trace:
             file.write(line)
             yield line
@@ -25,9 +26,10 @@ def main(arguments: list[str]) -> int:
         case []:
             lines = Ledger().read(sys.stdin.buffer)
         case ["--save", path]:
-            lines = Ledger().read(_saved(sys.stdin.buffer, Path(path)))
+            lines = Ledger().read(_saved(sys.stdin.buffer, path))
         case ["--plain", path]:
-            lines = map(dialects.plain, Path(path).read_bytes().splitlines())
+            with open(path, "rb") as file:
+                lines = map(dialects.plain, file.read().splitlines())
         case _:
             print(__doc__, file=sys.stderr)
             return 2

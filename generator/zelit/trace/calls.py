@@ -93,9 +93,10 @@ _EXPECTED = {
 }
 
 DEVICE_LOST, NOT_READY = "ZE_RESULT_ERROR_DEVICE_LOST", "ZE_RESULT_NOT_READY"
+UNEVENTFUL = (SUCCESS, NOT_READY)
 
 
 def is_harmless(call: str, result: str) -> bool:
-    if result in (SUCCESS, NOT_READY) or (call, result) in _EXPECTED:
+    if result in UNEVENTFUL or (call, result) in _EXPECTED:
         return True
     return result != DEVICE_LOST and _QUESTION.match(call) is not None

@@ -25,12 +25,11 @@ class Return(NamedTuple):
 
     def number(self, name: str) -> int | None:
         """The argument of that name, if it is there and is a number or a handle."""
-        _, found, rest = f", {self.arguments}".partition(f", {name}=")
-        text = rest.partition(",")[0]
+        text = f", {self.arguments}".partition(f", {name}=")[2].partition(",")[0]
         # Windows prints a pointer as 16 hexadecimal digits, without 0x.
         is_bare = len(text) == 16 and (text[0] == "0" or not text.isdigit())
         try:
-            return int(text, 16 if is_bare else 0) if found else None
+            return int(text, 16 if is_bare else 0)
         except ValueError:
             return None
 

@@ -78,9 +78,10 @@ class Objects:
         candidates = self._live.get((kind, handle or 0))
         if not candidates:
             return None
-        for found in reversed(candidates):
-            if before is None or found.line < before:
-                return found
+        if before is not None:
+            for found in reversed(candidates):
+                if found.line < before:
+                    return found
         return candidates[-1]
 
     def destroyed(self, kind: str, handle: int | None) -> Object | None:

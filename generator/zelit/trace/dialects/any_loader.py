@@ -10,10 +10,10 @@ from zelit.trace.remarks import Remark, Start
 _WHO = r"(?:\[pid: (\d{1,10})\] )?(?:\[thread-id: (\d{1,20})\] )?"
 _PREFIX = re.compile(_WHO + r"\Z", re.ASCII)
 
-# Nearly every line of a long log is this and nothing else: an entry, or a success.
+# Nearly every line of a long log is this and nothing else.
 WHOLE_LINE = re.compile(
     r"\[20.{21}\] (?:\[pid: (\d{1,10}+)\] )?+\[(?:thread-id: (\d{1,20}+)|ze_loader)\] \[trace\] "
-    r"(SUCCESS \(ZE_RESULT_SUCCESS\) in )?+(ze\w++)\(([^)]*+)\)\Z",
+    r"(?:[A-Z]++ \((\w++)\) in )?+(ze\w++)\(([^)]*+)\)\Z",
     re.ASCII,
 )
 

@@ -5,7 +5,7 @@ import re
 from zelit.trace.dialects.form import Form
 from zelit.trace.events import Entry, Return
 
-CALL = r"\[trace\] (?:[A-Z]+ \((\w+)\) in )?(ze\w+)\(([^)]{0,4096})\)"
+CALL = r"\[trace\] (?:[A-Z]+ \((\w+)\) in )?(ze\w+)\(([^)]{0,4096}+)\)"
 
 
 def event(line: int, thread: str, result: str | None, call: str, values: str) -> Entry | Return:

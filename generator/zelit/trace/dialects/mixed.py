@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from zelit.trace import calls
 from zelit.trace.dialects import (
     adapter,
     any_loader,
@@ -19,7 +20,7 @@ from zelit.trace.dialects import (
     versions,
 )
 from zelit.trace.dialects.form import Form
-from zelit.trace.events import SUCCESS, Entry, Return
+from zelit.trace.events import Entry, Return
 from zelit.trace.remarks import Remark
 
 LOADER, TRACER, ADAPTER = "the loader's log", "unitrace, onetrace or ze_tracer", "UR_L0_DEBUG"
@@ -40,6 +41,7 @@ DIALECTS: dict[str, Sequence[Form[Remark]]] = {
 _LAST_RESORTS: list[Form[Remark]] = [messages.COMPLAINT, *messages.GAPS]
 
 _FORMS = [(form.sign, name, form) for name, forms in DIALECTS.items() for form in forms]
+_MAX_IDLE, _LONGEST_IDLE = 4096, 256
 _MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|[`*]+")
 
 
@@ -47,6 +49,7 @@ class Parser:
     def __init__(self) -> None:
         self.dialects: set[str] = set()  # those seen so far
         self.lines = 0
+        self._idle: set[str] = set()  # lines that had no event; most come again and again
 
     def parse(self, lines: Iterable[str]) -> Iterator[tuple[str | None, Remark]]:
         """Each event, with the rank that its line's prefix names."""
@@ -54,29 +57,30 @@ class Parser:
         sample = list(itertools.islice(rest, prefixes.SAMPLE))
         split, whole_line = prefixes.splitter(sample), any_loader.WHOLE_LINE.match
         # This loop is where the time goes. It has a short way for the loader's plain lines, on
-        # which an entry is held for a line, and dropped if that line is its call's success.
+        # which an entry is held for a line, and dropped if that line is its call's good return.
+        new = tuple.__new__  # twice as fast as a named tuple's own
         held: tuple[str | None, str, str] | None = None  # its rank, thread and call
         number = 0
         for number, line in enumerate(itertools.chain(sample, rest), 1):
             rank, match = None, whole_line(line)
-            if match is None and line:
+            if match is None and line not in self._idle:
                 rank, line = split(line)
                 match = whole_line(line)
             if match is None:
                 if held:
                     yield held[0], Entry(number - 1, held[1], held[2])
                     held = None
-                for event in self._events(number, line) if line else ():
+                for event in () if line in self._idle else self._events(number, line):
                     yield rank, event
                 continue
-            pid, thread, success, call, arguments = match.groups()
+            pid, thread, result, call, arguments = match.groups()
             if pid or not thread:
                 thread = threads.name(threads.LOADER, pid, thread, call)
-            if held and not (success and held == (rank, thread, call)):
+            if held and not (result in calls.UNEVENTFUL and held == (rank, thread, call)):
                 yield held[0], Entry(number - 1, held[1], held[2])
-            if success:
+            if result:
                 held = None
-                yield rank, Return(number, thread, call, SUCCESS, arguments)
+                yield rank, new(Return, (number, thread, call, result, arguments))
             else:
                 held = rank, thread, call
                 self.dialects.add(LOADER)
@@ -85,6 +89,7 @@ class Parser:
         self.lines = number
 
     def _events(self, number: int, line: str) -> list[Remark]:
+        as_given = line
         if "&gt;" in line or "&lt;" in line:
             line = html.unescape(line)
         if "`" in line or "*" in line or "</" in line:
@@ -99,4 +104,8 @@ class Parser:
         for form in () if is_trace else _LAST_RESORTS:
             if form.sign in line:
                 events += form.events(number, line)
+        if not events and len(line) < _LONGEST_IDLE:
+            if len(self._idle) >= _MAX_IDLE:
+                self._idle.clear()
+            self._idle.add(as_given)
         return events

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zelit.trace import calls, findings
+from zelit.trace import findings
 from zelit.trace.events import Entry, Return
 from zelit.trace.explain.explanation import CRASH, Item
 from zelit.trace.explain.process import Process
@@ -76,13 +76,16 @@ def _last(rank: Rank) -> Entry | Return | None:
 
 
 def _is_polling(rank: Rank) -> bool:
-    last = _last(rank)
-    return isinstance(last, Return) and last.result == calls.NOT_READY
+    """Whether a process ends in a loop of asking, be it in the middle of a question."""
+    return any(
+        each.last and each.not_ready_at and each.last.line - each.not_ready_at <= 1
+        for each in rank.witnesses
+    )
 
 
 def _last_seen(rank: Rank, death: Death) -> str:
     last = _last(rank)
     if last is None or last.line > death.line:
         return ""
-    answer = ", which said NOT_READY" if _is_polling(rank) else ""
+    answer = ", polling for work that was NOT_READY" if _is_polling(rank) else ""
     return f"; the last call to the driver was {last.call} at line {last.line}{answer}"

@@ -70,8 +70,10 @@ def _leaked(process: Process) -> list[Object]:
 def _of_sycl(rank: Rank) -> list[Object]:
     """USM that the program had from SYCL and never gave back. A pool hides it from the driver."""
     sycl, witnesses = rank.runtime.process, rank.witnesses
-    if rank.death or sycl.has_gaps or not sycl.has_exit or len(witnesses) > 1:
-        return []  # UR's lines don't tell one process from another
+    # UR's lines don't tell one process from another, so each of several must have ended.
+    is_running = len(witnesses) > 1 and not all(each.has_end for each in witnesses)
+    if rank.death or sycl.has_gaps or not sycl.has_exit or is_running:
+        return []
     return sycl.ledger.left()
 
 

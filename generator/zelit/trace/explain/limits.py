@@ -13,7 +13,7 @@ from zelit.trace.explain.stack import Stack
 _VALUES = tuple(
     f"{name}={value}" for name, value in dialects.LOADER_LOG.items() if "PATTERN" not in name
 )
-_RERUN = "Run the program under `zelit trace`, or with loader 1.28.2 or later and"
+_RERUN = "With loader 1.28.2 or later, run the program under `zelit trace`, or set"
 _WHOLE = "Send the whole log, or run the program under `zelit trace`, which sees it exit."
 _LIFETIMES = "leaks, double frees and use across contexts"
 
@@ -30,6 +30,10 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
         yield no_calls(rank.has_table)
     for process in rank.witnesses:
         yield from _of_process(process, stack)
+    if stack.has_sycl and not rank.runtime.has_entries:
+        yield BlindSpot(
+            "A leak of USM inside one of the runtime's pools: UR's calls are absent.", ""
+        )
     is_unanswered = any(
         (item.result or "").startswith("ZE_") and not item.runtime_call
         for item in rank.failures.items
@@ -58,7 +62,7 @@ def _of_process(process: Process, stack: Stack) -> Iterator[BlindSpot]:
         if process.source == threads.ADAPTER:
             why += ", and lacks the application's own calls"
         if stack.has_old_loader:
-            why += "; this loader is too old to print them"
+            why += "; this loader is too old to print them, and `zelit trace --loader` swaps it"
         yield BlindSpot(f"Any hangs, {_LIFETIMES}: {why}.", _RERUN, _VALUES)
     elif process.has_gaps:
         yield BlindSpot("Any leaks: lines are missing from the log, or damaged.", _WHOLE)

@@ -24,6 +24,7 @@ class Process:
         self.pid = pid
         self.ledger = Ledger()
         self.last: Entry | Return | None = None
+        self.not_ready_at = 0  # the line of the latest such answer
         self.has_start = False
         self.has_exit = False
         self.has_gaps = False

@@ -118,8 +118,11 @@ class Rank:
         process = self._by_thread.get(event.thread) or self._process(event.thread)
         process.last = event
         ledger = process.ledger
-        if event.call not in _FOLLOWED and event.result == SUCCESS:
-            ledger.has_values = True
+        if event.call not in _FOLLOWED and event.result in calls.UNEVENTFUL:
+            if event.result == SUCCESS:
+                ledger.has_values = True
+            else:
+                process.not_ready_at = event.line
             ledger.entries.pop(event.thread, None)
             return
         entry = ledger.entries.get(event.thread)
@@ -135,7 +138,7 @@ class Rank:
         process.follow(event)
         if ledger.findings:
             self._collect(process, event)
-        elif event.result not in (SUCCESS, calls.NOT_READY):
+        elif event.result not in calls.UNEVENTFUL:
             self.failures.driver_declined(event)
 
     def _learn(self, event: Return, process: Process) -> None:

@@ -39,6 +39,8 @@ def explain(stream: BinaryIO, name: str) -> Explanation:
     explanation = reading.conclude()
     explanation.lines = parser.lines
     explanation.dialects = [name for name in mixed.DIALECTS if name in parser.dialects]
+    if not parser.lines:
+        explanation.notes.append("The log is empty. Traces go to stderr: was it saved with 2>&1?")
     if log.is_truncated:
         explanation.notes.append("The gzip data stops short; this is what could be unpacked.")
     return explanation

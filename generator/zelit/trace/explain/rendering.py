@@ -43,7 +43,7 @@ def as_text(explanation: Explanation) -> str:
             lines += (line for entry in entries[:_SHOWN] for line in _indented(entry))
         if len(entries) > _SHOWN:
             lines.append(f"  and {len(entries) - _SHOWN} more, which --json lists")
-    lines += ["", _footer(explanation)]
+    lines += ["", *textwrap.wrap(_footer(explanation), _WIDTH)]
     return "\n".join(map(printable, lines))
 
 
