@@ -12,6 +12,7 @@ import lit.Test
 import lit.TestRunner
 
 from zelit.cases.source import Source
+from zelit.errors import ZelitError
 from zelit.runner import journal, signals
 from zelit.runner.record import SEPARATOR, Outcome, Run
 from zelit.runner.setting import Setting
@@ -121,12 +122,15 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         trace = self._run / "traces" / f"{test.name}.log"
         trace.parent.mkdir(parents=True, exist_ok=True)
         trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
-        substitutions = test.setting.substitutions(trace)
-        result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
+        source = Source(test.read())
+        try:
+            substitutions = test.setting.substitutions(source.text, trace)
+            result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
+        except ZelitError as error:
+            result = lit.Test.Result(lit.Test.UNRESOLVED, str(error))
         if lit_config.noExecute or result.code is lit.Test.EXCLUDED:
             return result
 
-        source = Source(test.read())
         judge = Judge(test.id, test.path, source, test.setting, trace)
         if result.code is lit.Test.UNSUPPORTED:
             verdict = judge.unsupported(test.getMissingRequiredFeatures(), result.output)

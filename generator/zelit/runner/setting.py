@@ -23,8 +23,7 @@ class Setting:
     summary: str
     options: dict[str, str]
     variables: dict[str, str]
-    python: Path
-    dpex_python: list[str]  # a command; empty on a stack that can't have numba-dpex
+    environment: Environment
     features: set[str]
     cures: dict[str, str]  # by missing feature
     profile_prefix: str
@@ -48,15 +47,13 @@ class Setting:
             "whose dpctl it was released for",
             TWO_DEVICES: "there is one device only",
         }
-        dpex_python = environment.numba_dpex_command()
-        extras = {PROFILE: known, NUMBA_DPEX: dpex_python}
+        extras = {PROFILE: known, NUMBA_DPEX: stack.name == catalogue.NUMBA_DPEX_RELEASE}
         return cls(
             adapter=observed.adapter,
             summary=observed.summary(stack.name),
             options=options,
             variables=variables,
-            python=environment.python,
-            dpex_python=dpex_python,
+            environment=environment,
             features=observed.features | {name for name, present in extras.items() if present},
             cures=cures,
             profile_prefix=known.prefix if known else "",
@@ -64,15 +61,17 @@ class Setting:
             careful=not environment.device.is_reference,
         )
 
-    def substitutions(self, trace: Path) -> list[tuple[str, str]]:
+    def substitutions(self, case_text: str, trace: Path) -> list[tuple[str, str]]:
         filters = [sys.executable, "-S", "-P", "-m", "zelit.trace"]
         commands = {
-            "%python": [str(self.python), "-P"],  # -P: a case's neighbours are not modules
-            "%dpex-python": [*self.dpex_python, "-P"],
+            "%python": [str(self.environment.python), "-P"],  # -P: its neighbours aren't modules
             "%ledger": [*filters, "--save", str(trace)],
             "%raw": [*filters, "--plain", str(trace)],
             "%profile": [self.profile_prefix],
         }
+        if "%dpex-python" in case_text and NUMBA_DPEX in self.features:
+            # Installed only now: it is gigabytes, and most runs on this stack don't want it.
+            commands["%dpex-python"] = [*self.environment.numba_dpex_command(), "-P"]
         # lit goes on substituting in what it has substituted, so a path's % is doubled.
         return [(name, shlex.join(words).replace("%", "%%")) for name, words in commands.items()]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from zelit.errors import ZelitError
 from zelit.harness.faults import FAULTS
 from zelit.resources import PACKAGE
-from zelit.stacks import bridge, cache, catalogue, device, loader, native, stack
+from zelit.stacks import bridge, cache, device, loader, native, stack
 from zelit.stacks.device import Device
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
@@ -63,9 +63,7 @@ class Environment:
         return variables | self.device.variables
 
     def numba_dpex_command(self) -> list[str]:
-        """What runs a Python that has numba-dpex, within `variables`. Empty on other stacks."""
-        if self.stack.name != catalogue.NUMBA_DPEX_RELEASE:
-            return []
+        """What runs a Python that has numba-dpex, within `variables`, if this is its stack."""
         installed = stack.install_with_numba_dpex()
         search_path = f"{self.variables['LD_LIBRARY_PATH']}:{installed.libraries[0]}"
         # dpnp would load an older TBB than the OpenCL CPU runtime can work with.
