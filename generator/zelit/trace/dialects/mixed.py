@@ -1,9 +1,11 @@
 """Every dialect at once, as in a log that someone sent."""
 
 import html
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from zelit.trace import calls
 from zelit.trace.dialects import (
     adapter,
     any_loader,
@@ -39,6 +41,7 @@ DIALECTS: dict[str, Sequence[Form[Remark]]] = {
 _LAST_RESORTS: list[Form[Remark]] = [messages.COMPLAINT, *messages.GAPS]
 
 _FORMS = [(form.sign, name, form) for name, forms in DIALECTS.items() for form in forms]
+_MAX_IDLE, _LONGEST_IDLE = 4096, 256
 _MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|[`*]+")
 
 
@@ -46,29 +49,47 @@ class Parser:
     def __init__(self) -> None:
         self.dialects: set[str] = set()  # those seen so far
         self.lines = 0
+        self._idle: set[str] = set()  # lines that had no event; most come again and again
 
     def parse(self, lines: Iterable[str]) -> Iterator[tuple[str | None, Remark]]:
         """Each event, with the rank that its line's prefix names."""
-        whole_line, new = any_loader.WHOLE_LINE.match, tuple.__new__
+        rest = iter(lines)
+        sample = list(itertools.islice(rest, prefixes.SAMPLE))
+        split, whole_line = prefixes.splitter(sample), any_loader.WHOLE_LINE.match
+        # This loop is where the time goes. It has a short way for the loader's plain lines, on
+        # which an entry is held for a line, and dropped if that line is its call's good return.
+        new = tuple.__new__  # twice as fast as a named tuple's own
+        held: tuple[str | None, str, str] | None = None  # its rank, thread and call
         number = 0
-        for number, (rank, line) in enumerate(prefixes.strip(lines), 1):
-            match = whole_line(line)
+        for number, line in enumerate(itertools.chain(sample, rest), 1):
+            rank, match = None, whole_line(line)
+            if match is None and line not in self._idle:
+                rank, line = split(line)
+                match = whole_line(line)
             if match is None:
-                for event in self._events(number, line) if line else ():
+                if held:
+                    yield held[0], Entry(number - 1, held[1], held[2])
+                    held = None
+                for event in () if line in self._idle else self._events(number, line):
                     yield rank, event
                 continue
-            # The short way, down to skipping a named tuple's constructor, is for the speed.
             pid, thread, result, call, arguments = match.groups()
             if pid or not thread:
                 thread = threads.name(threads.LOADER, pid, thread, call)
+            if held and not (result in calls.UNEVENTFUL and held == (rank, thread, call)):
+                yield held[0], Entry(number - 1, held[1], held[2])
             if result:
+                held = None
                 yield rank, new(Return, (number, thread, call, result, arguments))
             else:
+                held = rank, thread, call
                 self.dialects.add(LOADER)
-                yield rank, new(Entry, (number, thread, call, ""))
+        if held:
+            yield held[0], Entry(number, held[1], held[2])
         self.lines = number
 
     def _events(self, number: int, line: str) -> list[Remark]:
+        as_given = line
         if "&gt;" in line or "&lt;" in line:
             line = html.unescape(line)
         if "`" in line or "*" in line or "</" in line:
@@ -83,4 +104,8 @@ class Parser:
         for form in () if is_trace else _LAST_RESORTS:
             if form.sign in line:
                 events += form.events(number, line)
+        if not events and len(line) < _LONGEST_IDLE:
+            if len(self._idle) >= _MAX_IDLE:
+                self._idle.clear()
+            self._idle.add(as_given)
         return events

@@ -78,12 +78,14 @@ class Rank:
         return next(with_values, None) or next(filter(None, by_source), [])
 
     def _process(self, thread: str) -> Process:
-        origin = threads.origin(thread)
-        process = self._current.get(origin) or self._begin(origin)
+        process = self._latest(threads.origin(thread))
         if len(self._by_thread) >= _MAX_THREADS:
             self._by_thread.clear()
         self._by_thread[thread] = process
         return process
+
+    def _latest(self, origin: tuple[str, str]) -> Process:
+        return self._current.get(origin) or self._begin(origin)
 
     def _begin(self, origin: tuple[str, str]) -> Process:
         self._current[origin] = self._new_process(*origin)
@@ -116,12 +118,17 @@ class Rank:
         process = self._by_thread.get(event.thread) or self._process(event.thread)
         process.last = event
         ledger = process.ledger
-        if event.call not in _FOLLOWED and event.result == SUCCESS:
-            ledger.has_values = True
+        if event.call not in _FOLLOWED and event.result in calls.UNEVENTFUL:
+            if event.result == SUCCESS:
+                ledger.has_values = True
+            else:
+                process.not_ready_at = event.line
             ledger.entries.pop(event.thread, None)
             return
         entry = ledger.entries.get(event.thread)
-        if entry and entry.arguments and entry.call == event.call:
+        if entry and entry.call != event.call:  # one that has no return line
+            del ledger.entries[event.thread]
+        elif entry and entry.arguments:
             event = event._replace(arguments=f"{event.arguments}, {entry.arguments}")
         if event.call in _ASKED:
             self._learn(event, process)
@@ -131,7 +138,7 @@ class Rank:
         process.follow(event)
         if ledger.findings:
             self._collect(process, event)
-        elif event.result not in (SUCCESS, calls.NOT_READY):
+        elif event.result not in calls.UNEVENTFUL:
             self.failures.driver_declined(event)
 
     def _learn(self, event: Return, process: Process) -> None:
@@ -239,8 +246,7 @@ class Rank:
         else:
             self.is_case = True
             known = next(filter(None, map(self._by_thread.get, marker.threads)), None)
-            process = known or self._process(marker.threads[0])
-            process.ledger.marked(marker)
+            (known or self._latest((threads.LOADER, ""))).ledger.marked(marker)
 
     def _exited(self, marker: Marker) -> None:
         match = re.fullmatch(r"(status|signal) (\d{1,3}) (\d{1,9}\.\d{1,9})", marker.text)

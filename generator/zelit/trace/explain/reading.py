@@ -17,6 +17,7 @@ from zelit.trace.explain.explanation import (
 )
 from zelit.trace.explain.process import Process
 from zelit.trace.explain.rank import Rank
+from zelit.trace.explain.runtime import ANYONE
 from zelit.trace.explain.stack import Stack
 from zelit.trace.explain.unpacking import Log
 from zelit.trace.remarks import RUNTIME_SUCCESS, Death
@@ -38,6 +39,8 @@ def explain(stream: BinaryIO, name: str) -> Explanation:
     explanation = reading.conclude()
     explanation.lines = parser.lines
     explanation.dialects = [name for name in mixed.DIALECTS if name in parser.dialects]
+    if not parser.lines:
+        explanation.notes.append("The log is empty. Traces go to stderr: was it saved with 2>&1?")
     if log.is_truncated:
         explanation.notes.append("The gzip data stops short; this is what could be unpacked.")
     return explanation
@@ -60,11 +63,13 @@ class _Reading:
         stack = self._stack
         result = Explanation(simulated=stack.simulated, versions=stack.versions)
         for rank in self.ranks.values():
-            for item in self._items(rank):
+            items = list(self._items(rank))
+            for item in items:
                 item.rank = rank.name
                 (result.known if item.owner else result.findings).append(item)
             prefix = "" if rank.name is None else f"Rank {rank.name}: "
-            result.notes += (prefix + note for note in (*endings.notes(rank), *limits.notes(rank)))
+            notes = (*endings.notes(rank), *leaks.notes(rank, stack, items), *limits.notes(rank))
+            result.notes += (prefix + note for note in notes)
             result.harmless += rank.failures.harmless
         # The lines of a launcher or a server have no calls, and that is no blind spot.
         traced = [rank for rank in self.ranks.values() if rank.witnesses or rank.has_table]
@@ -72,9 +77,10 @@ class _Reading:
         result.blind_spots = list(dict.fromkeys(spots)) if traced else [limits.no_calls()]
         result.notes = list(dict.fromkeys(result.notes))
         result.findings.sort(key=_importance)
+        is_unclear = any(item.owner == ANYONE for item in result.known)
         if result.findings:
             result.verdict = FAULT
-        elif traced and all(map(limits.is_conclusive, traced)):
+        elif traced and not is_unclear and all(map(limits.is_conclusive, traced)):
             result.verdict = CLEAN
         return result
 
@@ -94,7 +100,7 @@ class _Reading:
             rank.failures.harmless -= 1
             yield init
         yield from endings.items(rank)
-        yield from leaks.of(rank, self._stack.has_dpctl)
+        yield from leaks.of(rank, self._stack)
 
     def _new_process(self, source: str, pid: str) -> Process:
         self._check_count(self._processes, "processes")

@@ -29,7 +29,7 @@ def as_json(explanation: Explanation, **more: object) -> str:
 def as_text(explanation: Explanation) -> str:
     sections = {
         "Findings, most important first": list(map(_item, explanation.findings)),
-        "Known, and not counted": list(map(_item, explanation.known)),
+        "Left at exit, and not counted": list(map(_item, explanation.known)),
         "Notes": [[note] for note in explanation.notes],
         "This log can't show": [
             [spot.what, spot.remedy, " ".join(spot.variables)] for spot in explanation.blind_spots
@@ -43,7 +43,7 @@ def as_text(explanation: Explanation) -> str:
             lines += (line for entry in entries[:_SHOWN] for line in _indented(entry))
         if len(entries) > _SHOWN:
             lines.append(f"  and {len(entries) - _SHOWN} more, which --json lists")
-    lines += ["", _footer(explanation)]
+    lines += ["", *textwrap.wrap(_footer(explanation), _WIDTH)]
     return "\n".join(map(printable, lines))
 
 
