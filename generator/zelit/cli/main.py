@@ -24,6 +24,7 @@ _COMMANDS = {
     "bundle": "Pack all that a host with no network needs.",
     "kernels": "Compile the numba-dpex kernels to SPIR-V again.",
 }
+_UNLISTED = ("job",)
 
 
 class _Commands(click.Group):
@@ -31,7 +32,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in (*_COMMANDS, *_UNLISTED):
             return None
         command: click.Command = importlib.import_module(f"zelit.cli.{cmd_name}").command
         return command

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from zelit.harness.faults import FAULTS
+from zelit.runner.remote.address import FORMS
 from zelit.stacks import device
 from zelit.stacks.selection import ADAPTERS, Selection
 
@@ -18,6 +19,17 @@ _OPTIONS = {
     "driver": ("PATH", "A driver library, or a folder with an unpacked driver package."),
     "fault": ("NAME", f"Plant one of {', '.join(FAULTS)}."),
 }
+
+
+def targeting(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `on` and `each_node`."""
+    on = click.option(
+        "--on", metavar="TARGET", multiple=True, help=f"Run on {FORMS}. Repeat it for more hosts."
+    )
+    each_node = click.option(
+        "--each-node", is_flag=True, help="With --on, do all of it on each host or node."
+    )
+    return on(each_node(command))
 
 
 def selecting(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import click
 
-from zelit import files
-from zelit.cli.options import selecting
+from zelit import files, progress
+from zelit.cli.options import selecting, targeting
 from zelit.errors import ZelitError
+from zelit.runner.remote import address
+from zelit.runner.remote import probe as remote
+from zelit.runner.text import one_line, printable
 from zelit.triage.probe import report, subject
 from zelit.triage.probe.examination import examine, traces_folder
 
@@ -34,9 +37,16 @@ from zelit.triage.probe.examination import examine, traces_folder
     help="Write a Markdown report for a bug tracker, with any traces in a folder beside it.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary.")
+@targeting
 @selecting
 def command(
-    python: str | None, timeout: float, output: Path | None, as_json: bool, options: dict[str, str]
+    python: str | None,
+    timeout: float,
+    output: Path | None,
+    as_json: bool,
+    on: tuple[str, ...],
+    each_node: bool,
+    options: dict[str, str],
 ) -> None:
     """List this host's stack, and test each GPU alone, then all together.
 
@@ -50,11 +60,23 @@ def command(
     Exit status: 0 all well, 1 a finding, 2 wrong usage or a broken set-up.
 
     Example: zelit probe -o report.md
+
+    Example: zelit probe --on slurm://gpu --each-node
     """
     if not 0 < timeout <= 3600:
         raise ZelitError(f"--timeout {timeout:g}: give more than 0 seconds, and at most 3600")
     if output and not (output.name and output.parent.is_dir()):
         raise ZelitError(f"-o {output}: give a file in a folder that exists")
+    if each_node and not on:
+        raise ZelitError("--each-node goes with --on")
+    if on:
+        own = [
+            f"--timeout={timeout}",
+            *[f"--python={python}"] * bool(python),
+            *["--json"] * as_json,
+        ]
+        answers = remote.ask(address.parse(on), each_node, options, own)
+        sys.exit(_relay(answers, output, as_json, as_list=each_node or len(on) > 1))
     probe = examine(subject.choose(options, python), timeout, traces_folder(output))
     click.echo(json.dumps(probe.to_json(), indent=2) if as_json else report.text(probe))
     if output:
@@ -62,3 +84,28 @@ def command(
         words = [word for name, value in given.items() if value for word in (f"--{name}", value)]
         files.write_atomically(output, report.markdown(probe, ["zelit", "probe", *words]))
     sys.exit(1 if probe.findings else 0)
+
+
+def _relay(answers: list[remote.Answer], output: Path | None, as_json: bool, as_list: bool) -> int:
+    """Say and write what each node's probe did, and return the exit status."""
+    objects, reports = [], []
+    for answer in answers:
+        node = one_line(answer.node)
+        if answer.error:
+            progress.say(f"error: no probe of {node}: {answer.error}")
+            objects.append({"node": node, "verdict": "error", "reason": answer.error})
+            reports.append(f"No probe of `{node}`: `{answer.error.replace('`', '')}`\n")
+            continue
+        traces = traces_folder(output) / (str(answer.job.number) if as_list else "")
+        answer.fetch_traces(traces)
+        reports.append(f"On `{node}`:\n\n" * as_list + answer.report(traces))
+        if as_json:
+            objects.append({"node": node, **answer.as_json(traces)})
+        else:
+            click.echo(f"On {node}:\n\n{printable(answer.text(traces))}")
+    if as_json:
+        click.echo(json.dumps(objects if as_list else objects[0], indent=2))
+    statuses = {2 if answer.error else answer.job.status for answer in answers}
+    if output and statuses != {2}:
+        files.write_atomically(output, "\n".join(reports))
+    return 1 if 1 in statuses else 2 if 2 in statuses else 0

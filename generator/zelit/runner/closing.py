@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import ClassVar
 
-import lit.Test
-
 from zelit import progress
 from zelit.errors import ZelitError
 from zelit.runner import signals
@@ -18,8 +16,10 @@ from zelit.runner.record import Outcome, Run
 from zelit.runner.status import Status
 from zelit.runner.text import printable
 
+SIGNALLED = 128
+NONE_SELECTED, NONE_RAN = "no case was selected", "nothing ran"
+
 _GROUPS = 12
-_SIGNALLED = 128
 _LISTING = ("--show-suites", "--show-tests", "--show-used-features")
 
 
@@ -61,34 +61,13 @@ class Closing:
     def _finish(self) -> int:
         run = self.run
         run.collect()
-        selected = {case.name for case in self.discovered if not _is_excluded(case)}
+        selected = {case.name for case in self.discovered if not case.is_excluded}
         not_run = selected - run.outcomes.keys()
         reason = self._reason(len(not_run), len(selected))
         run.finish(reason, not_run)
         if not run.outcomes and self._asked_for_no_run():
             return 0
-
-        sys.stdout.flush()
-        _summarise(run.outcomes.values())
-        progress.say(f"the run is in {run.folder}")
-        if run.record["simulated"]:
-            progress.say(
-                "SIMULATED: the reference device ran this on the CPU, and no GPU took part"
-            )
-        elif run.outcomes:
-            obstacle = run.record["no_hardware_pass"]
-            progress.say(f"no hardware pass: {obstacle}" if obstacle else "a hardware pass")
-        if reason:
-            progress.say(f"error: {printable(self.set_up_failure or reason)}")
-        if not_run and run.outcomes:
-            progress.say(f"to go on: zelit run --resume {run.folder}")
-
-        statuses = {outcome.status for outcome in run.outcomes.values()}
-        if self._signal:
-            return _SIGNALLED + self._signal
-        if any(status.is_finding for status in statuses) and not self.set_up_failure:
-            return 1
-        return 2 if reason or Status.ERROR in statuses else 0
+        return conclude(run, self.set_up_failure, self._signal, bool(not_run and run.outcomes))
 
     def _reason(self, not_run: int, selected: int) -> str | None:
         """Why the run is not complete."""
@@ -97,16 +76,16 @@ class Closing:
         if self.set_up_failure:
             return f"the set-up failed: {self.set_up_failure}"
         if self._signal:
-            cause = "Ctrl-C" if self._signal == signal.SIGINT else self._signal.name
+            cause = spell(self._signal)
             return f"stopped by {cause}: {missing}" if selected else f"stopped by {cause} in set-up"
         if lost.exists():
             return f"the device was lost in {lost.read_text()}, and the run stopped there"
         if not any(case.result for case in self.discovered):
-            return "no case was selected"
+            return NONE_SELECTED
         if not_run:
             return missing
         if all(outcome.status == Status.UNSUPPORTED for outcome in self.run.outcomes.values()):
-            return "nothing ran"
+            return NONE_RAN
         return None
 
     def _asked_for_no_run(self) -> bool:
@@ -115,8 +94,34 @@ class Closing:
         return not started and any(word in sys.argv for word in (*_LISTING, "--allow-empty-runs"))
 
 
-def _is_excluded(case: Case) -> bool:
-    return case.result is not None and case.result.code is lit.Test.EXCLUDED
+def conclude(
+    run: Run, set_up_failure: str | None, received: signal.Signals | None, can_resume: bool
+) -> int:
+    """Sum up a run whose record is finished, and return the exit status."""
+    reason = run.record["reason"]
+    sys.stdout.flush()
+    _summarise(run.outcomes.values())
+    progress.say(f"the run is in {run.folder}")
+    if run.record["simulated"]:
+        progress.say("SIMULATED: the reference device ran this on the CPU, and no GPU took part")
+    elif run.outcomes:
+        obstacle = run.record["no_hardware_pass"]
+        progress.say(f"no hardware pass: {obstacle}" if obstacle else "a hardware pass")
+    if reason:
+        progress.say(f"error: {printable(set_up_failure or reason)}")
+    if can_resume:
+        progress.say(f"to go on: zelit run --resume {run.folder}")
+
+    statuses = {outcome.status for outcome in run.outcomes.values()}
+    if received:
+        return SIGNALLED + received
+    if any(status.is_finding for status in statuses) and not set_up_failure:
+        return 1
+    return 2 if reason or Status.ERROR in statuses else 0
+
+
+def spell(received: signal.Signals) -> str:
+    return "Ctrl-C" if received == signal.SIGINT else received.name
 
 
 def _summarise(outcomes: Iterable[Outcome]) -> None:

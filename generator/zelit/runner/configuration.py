@@ -20,7 +20,7 @@ from zelit.stacks.selection import Selection
 _TIMEOUT = 60  # seconds for a case, unless lit's --timeout is given
 _GPU = "gpu"
 _OWN_PARAMS = ("run", "resume", "gpu-jobs")
-_LIT_PARAMS = ("config_map", "output_limit")
+_INNER_PARAMS = ("config_map", "output_limit", "listing")  # lit's, and that of --on
 
 _Observed = list[tuple[Environment, Observation]]
 
@@ -44,7 +44,8 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
     settings = [Setting.of(*each, suites) for each in observed]
     config.name = "zelit-SIMULATED" if closing.run.record["simulated"] else "zelit"  # for JUnit
     config.suffixes = [".py"]
-    config.test_format = CaseFormat(settings, suites, closing.run, closing.discovered)
+    listing = Path(name).absolute() if (name := lit_config.params.get("listing")) else None
+    config.test_format = CaseFormat(settings, suites, closing.run, closing.discovered, listing)
     # lit keeps its record of times and failures here, which orders the next run.
     config.test_exec_root = str(cache.root() / "lit" / cache.digest([str(suites)]))
     Path(config.test_exec_root).mkdir(parents=True, exist_ok=True)
@@ -75,7 +76,7 @@ def _start(lit_config: Any) -> tuple[Closing, _Observed]:
 def _observe(params: dict[str, str]) -> _Observed:
     known = [*Selection.names(), *_OWN_PARAMS]
     for name in params:
-        if name not in (*known, *_LIT_PARAMS):
+        if name not in (*known, *_INNER_PARAMS):
             raise unknown("--param", name, known)
     selection = Selection.from_options(params)
     observed = [(each, observe(each)) for each in provision(selection).each_adapter()]

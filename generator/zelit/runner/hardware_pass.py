@@ -14,10 +14,11 @@ def obstacle(record: Mapping[str, Any], statuses: Iterable[Status]) -> str | Non
     if record["simulated"] is None or not record["device"] or not record["device"]["devices"]:
         return "no device was seen"
     # A driver may claim any device. The kernel is the witness that it is there.
-    on_the_bus = {gpu["pci_id"] for gpu in record["host"]["gpus"]}
-    for device in record["device"]["devices"]:
-        if device["pci_id"] not in on_the_bus:
-            return f"the device {device['pci_id']} is not on the host's PCI bus"
+    for node in (record, *(s for s in record.get("shards", []) if s["host"] and s["device"])):
+        on_the_bus = {gpu["pci_id"] for gpu in node["host"]["gpus"]}
+        for device in node["device"]["devices"]:
+            if device["pci_id"] not in on_the_bus:
+                return f"the device {device['pci_id']} is not on the host's PCI bus"
     if fault := (record["selection"] or {}).get("fault"):
         return f"the fault {fault} was planted"
     if not record["complete"] or record.get("not_run"):

@@ -1,6 +1,7 @@
 """The lit format: one test for each case and adapter, judged against the baseline."""
 
 import copy
+import json
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -13,6 +14,7 @@ import lit.TestRunner
 
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
+from zelit.files import write_atomically
 from zelit.runner import journal, signals
 from zelit.runner.record import SEPARATOR, Outcome, Run
 from zelit.runner.setting import Setting
@@ -52,6 +54,10 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         self.setting = setting
         self.earlier: Outcome | None = None  # from before the run was resumed
 
+    @property
+    def is_excluded(self) -> bool:
+        return self.result is not None and self.result.code is lit.Test.EXCLUDED
+
     def read(self) -> str:
         return self.path.read_text("utf-8", "replace")
 
@@ -77,7 +83,12 @@ class Case(lit.Test.Test):  # type: ignore[misc]
 
 class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
     def __init__(
-        self, settings: Sequence[Setting], suites: Path, run: Run, discovered: list[Case]
+        self,
+        settings: Sequence[Setting],
+        suites: Path,
+        run: Run,
+        discovered: list[Case],
+        listing: Path | None,
     ) -> None:
         super().__init__()
         self._suites = suites.resolve()
@@ -85,9 +96,13 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         self._run = run.folder
         self._outcomes = run.outcomes
         self._discovered = discovered
+        self._listing = listing
 
     def __getstate__(self) -> dict[str, Any]:
-        # lit sends the format to a worker with every test.
+        # lit sends the format to a worker with every test. It gives no earlier sign of its choice.
+        if self._listing:
+            _list_selected(self._discovered, self._listing)
+            self._listing = None
         return self.__dict__ | {"_settings": [], "_discovered": [], "_outcomes": {}}
 
     def __deepcopy__(self, memo: object) -> "CaseFormat":
@@ -158,3 +173,13 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
         result.code, result.output = _CODES[verdict.status], printable(verdict.message)
         return result
+
+
+def _list_selected(discovered: Sequence[Case], file: Path) -> None:
+    """For whoever waits on another machine, and must know what is missing if this one dies."""
+    selected = [(case, Source(case.read())) for case in discovered if not case.is_excluded]
+    entries = [
+        {"id": case.id, "adapter": case.setting.adapter, "params": its.params, "rules": its.rules}
+        for case, its in selected
+    ]
+    write_atomically(file, json.dumps(entries))

@@ -24,7 +24,7 @@ NAME = "run.json"
 SEPARATOR = "; "
 
 # Fails closed: this stands in the record from the start, so it is what SIGKILL leaves.
-_UNFINISHED = "the run is still going, or was killed"
+UNFINISHED = "the run is still going, or was killed"
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Outcome:
     trace: str | None = None  # relative to the run's folder
     message: str | None = None  # of a failure, less lit's own report
     digest: str | None = None  # of the case's file
+    node: str | None = None  # where it ran, under --on
 
     @property
     def name(self) -> str:
@@ -73,7 +74,7 @@ class Run:
             "started": _now(),
             "resumed": [],
             "complete": False,
-            "reason": _UNFINISHED,
+            "reason": UNFINISHED,
             "hardware_pass": False,
             "no_hardware_pass": None,
             "simulated": None,
@@ -110,9 +111,12 @@ class Run:
                 "Start a new run."
             )
         if resumed:
-            self.record["resumed"] = [*self.record.get("resumed", []), _now()]
+            self.note_resumed()
         self.record.update(set_up)
-        self.finish(_UNFINISHED)
+        self.finish(UNFINISHED)
+
+    def note_resumed(self) -> None:
+        self.record["resumed"] = [*self.record.get("resumed", []), _now()]
 
     def collect(self) -> None:
         """Take in what lit's workers have put in the journal."""

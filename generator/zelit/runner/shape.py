@@ -20,6 +20,7 @@ OUTCOME = {
     "trace?": (str, None),
     "message?": (str, None),
     "digest?": (str, None),
+    "node?": (str, None),
 }
 _ADAPTER = {"platform": str, "features": [str], "libraries": [str], "variables": {str: str}}
 _STACK = {
@@ -28,6 +29,24 @@ _STACK = {
     "digests?": {str: str},
 }
 _DEVICE = {"name": str, "pci_id": str, "driver_version": str}
+_DEVICES = {"name": str, "devices": [_DEVICE]}
+_HOST = {"kernel": str, "gpus": [{"pci_id": str}]}
+_TARGET = {
+    **{key: [str] for key in ("on", "paths")},
+    **{key: {str: str} for key in ("options", "flags", "variables")},
+    **dict.fromkeys(("junit", "content"), (str, None)),
+    "each_node": bool,
+    "nodes": [(str, None)],
+    "facts": dict,
+}
+_SHARD = {
+    **dict.fromkeys(("node", "reason", "run"), (str, None)),
+    "number": float,
+    "status": str,
+    "stack": (_STACK, None),
+    "host": (_HOST, None),
+    "device": (_DEVICES, None),
+}
 RECORD = {
     "zelit": str,
     "started": str,
@@ -38,8 +57,10 @@ RECORD = {
     "lit?": {"folder": str, "arguments": [str], "variables": {str: str}},
     "selection": ({str: str}, None),
     "stack": (_STACK, None),
-    "host": {"kernel": str, "gpus": [{"pci_id": str}]},
-    "device": ({"name": str, "devices": [_DEVICE]}, None),
+    "host": _HOST,
+    "device": (_DEVICES, None),
+    "target?": _TARGET,
+    "shards?": [_SHARD],
     "not_run?": [str],
     "tests": [OUTCOME],
 }
@@ -61,6 +82,8 @@ def check(value: Any, shape: Any, where: str = "") -> None:
     kind = shape if isinstance(shape, type) else type(shape)
     if type(value) not in ((int, float) if kind is float else (kind,)):
         raise ZelitError(f"`{where or '.'}` must be {_WORDS[kind]}, not {value!r:.40}")
+    if shape is dict:
+        return
     if kind is list:
         for index, item in enumerate(value):
             check(item, shape[0], f"{where}[{index}]")

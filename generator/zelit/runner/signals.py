@@ -11,7 +11,7 @@ from types import FrameType
 
 import psutil
 
-_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def watch(note: Callable[[signal.Signals], None], close: Callable[[], object]) -> None:
@@ -30,14 +30,14 @@ def watch(note: Callable[[signal.Signals], None], close: Callable[[], object]) -
         finally:
             _die(number)
 
-    for number in _STOPPING:
+    for number in STOPPING:
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
 
 
 def ignore() -> None:
     """From here on the record is being written, and nothing should cut that short."""
-    for number in _STOPPING:
+    for number in STOPPING:
         signal.signal(number, signal.SIG_IGN)
 
 

@@ -15,5 +15,11 @@ def one_line(text: str) -> str:
     return printable(re.sub(r"\s*\n\s*", " ", text)).rstrip()
 
 
+def last_words(output: str) -> str:
+    """What a program said as it failed: its own error if it is zelit, else its last few lines."""
+    _, found, error = output.rpartition("zelit: error: ")
+    return one_line(error if found else "\n".join(output.strip().splitlines()[-3:]))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

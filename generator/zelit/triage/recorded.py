@@ -1,5 +1,6 @@
 """A run as triage reads it: its outcomes, its components and its ledgers."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,20 @@ class Recorded:
     def shortfall(self) -> str | None:
         """Why the run is not complete."""
         return None if self.record["complete"] else self.record["reason"] or "no reason is given"
+
+    @cached_property
+    def by_node(self) -> dict[str, "Recorded"]:
+        """Each node's own run, if each was given every case. A run that was killed has none."""
+        shards = [each for each in self.record.get("shards", []) if each["run"]]
+        folders = {each["node"]: (self.folder / each["run"]).resolve() for each in shards}
+        nodes = {
+            node: Recorded(folder)
+            for node, folder in folders.items()
+            if self.folder in folder.parents and (folder / record.NAME).is_file()
+        }
+        for node, run in nodes.items():
+            run.name = f"{self.name}: {node}"
+        return nodes
 
     @property
     def components(self) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """A comparison in words, and as JSON."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from zelit.runner.status import Status
 from zelit.runner.text import counted
+from zelit.triage import nodes
 from zelit.triage.diff.behaviour import FREES, UNPRINTED
 from zelit.triage.diff.change import Change, Kind
 from zelit.triage.diff.comparison import Comparison
+from zelit.triage.nodes import Dissent
 from zelit.triage.recorded import Recorded
 
 _CASES = 4  # named for each group
@@ -40,6 +43,10 @@ def as_text(comparison: Comparison, in_full: bool) -> Iterator[str]:
             yield f"  {group[0].heading}: {counted(len(group), 'case')}"
             if in_full or kind not in (Kind.STILL_FAILING, Kind.GAINED):
                 yield from (f"    {line}" for line in _group(group, in_full))
+    for label, run in (("old", comparison.old), ("new", comparison.new)):
+        for dissent in nodes.dissents(run):
+            yield from ("", f"in the {label} run, {dissent.headline}")
+            yield from _dissent(dissent, in_full)
     yield ""
     yield from (f"lost coverage: {gap}" for gap in comparison.gaps)
     yield _verdict(comparison)
@@ -56,6 +63,10 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         "changed_components": comparison.components,
         "warnings": list(comparison.warnings),
         "gaps": comparison.gaps,
+        "nodes_that_differ": {
+            label: list(map(asdict, nodes.dissents(run)))
+            for label, run in (("old", old), ("new", new))
+        },
         **{
             kind.value: [
                 {"heading": group[0].heading, "cases": list(map(_case_as_json, group))}
@@ -65,6 +76,38 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         },
         Kind.UNCHANGED.value: comparison.count(Kind.UNCHANGED),
     }
+
+
+def nodes_as_text(run: Recorded, dissents: list[Dissent], in_full: bool) -> Iterator[str]:
+    yield _title(run)
+    for dissent in dissents:
+        yield from ("", dissent.headline)
+        yield from _dissent(dissent, in_full)
+    yield ""
+    if run.shortfall:
+        yield f"lost coverage: the run is not complete: {run.shortfall}"
+    names = ", ".join(dissent.node for dissent in dissents)
+    verdict = f"nodes that differ: {names}" if names else f"all {len(run.by_node)} nodes agree"
+    yield f"{'SIMULATED: ' if run.simulated else ''}{verdict}"
+
+
+def nodes_as_json(run: Recorded, dissents: list[Dissent]) -> dict[str, Any]:
+    return {
+        "green": not dissents and not run.shortfall,
+        "simulated": run.simulated,
+        "gaps": [run.shortfall] if run.shortfall else [],
+        "nodes": list(run.by_node),
+        "nodes_that_differ": list(map(asdict, dissents)),
+    }
+
+
+def _dissent(dissent: Dissent, in_full: bool) -> Iterator[str]:
+    for name, (usual, own) in dissent.components.items():
+        yield f"  {name}: {usual} -> {own}"
+    shown = list(dissent.cases.items())[: None if in_full else _CASES]
+    yield from (f"    {name}  {usual} -> {own}" for name, (usual, own) in shown)
+    if len(dissent.cases) > len(shown):
+        yield f"    ... and {len(dissent.cases) - len(shown)} more, which --all lists"
 
 
 def _title(run: Recorded) -> str:
@@ -90,6 +133,8 @@ def _gist(each: Change) -> str:
         return f"frees {old.printed} -> {new.printed}" if old.printed != new.printed else ""
     statuses = " -> ".join(side.status if side else "absent" for side in (each.old, each.new))
     is_known = each.kind == Kind.REGRESSION and each.new and each.new.status == Status.XFAIL
+    if each.new and each.new.node:
+        statuses += f" on {each.new.node}"
     return f"{statuses}{', which the baseline knows' if is_known else ''}"
 
 
@@ -147,7 +192,11 @@ def _verdict(comparison: Comparison) -> str:
 def _case_as_json(each: Change) -> dict[str, Any]:
     case: dict[str, Any] = {"name": each.name, "counts": each.counts, "first_difference": None}
     for label, side in (("old", each.old), ("new", each.new)):
-        case[label] = side and {"status": side.status, "signature": side.signature}
+        case[label] = side and {
+            "status": side.status,
+            "signature": side.signature,
+            "node": side.node,
+        }
     if each.behaviours:
         case["frees_printed"] = [behaviour.printed for behaviour in each.behaviours]
     if each.difference:

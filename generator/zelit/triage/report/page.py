@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from zelit.runner.text import printable
-from zelit.triage import lines
+from zelit.triage import lines, nodes
 from zelit.triage.recorded import Recorded, changed_components
 from zelit.triage.report import grid
 from zelit.triage.report.grid import Cell, Grid, Row
@@ -20,6 +20,8 @@ _HERE = Path(__file__).parent
 
 
 def render(runs: Sequence[Recorded]) -> str:
+    dissents = [(run, dissent) for run in runs for dissent in nodes.dissents(run)]
+    runs = [each for run in runs for each in run.by_node.values() or [run]]
     style, script = ((_HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE),
@@ -36,6 +38,7 @@ def render(runs: Sequence[Recorded]) -> str:
 
     return templates.get_template("page.html.j2").render(
         grid=Grid(runs),
+        dissents=dissents,
         simulated=any(run.simulated for run in runs),
         style=Markup(style),
         script=Markup(script),

@@ -1,0 +1,25 @@
+"""`zelit job`, which `--on` starts on a node. It is not for people, and --help leaves it out."""
+
+from pathlib import Path
+
+import click
+
+from zelit.runner.remote import there
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command("job")
+@click.argument("bundle", type=_FOLDER)
+@click.argument("folder", type=_FOLDER, required=False)
+def command(bundle: Path, folder: Path | None) -> None:
+    """Run the command in FOLDER's job.json from BUNDLE.
+
+    With no FOLDER, that comes as a tar stream on stdin, and goes back as one on stdout.
+
+    Example: zelit job ~/.cache/zelit/remote my-run/shards/1
+    """
+    if folder:
+        there.in_folder(bundle, folder)
+    else:
+        there.over_link(bundle)
