@@ -1,0 +1,106 @@
+import json
+import os
+import signal
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+pytestmark = pytest.mark.servers
+
+
+def test_two_hosts_share_a_run_that_reads_like_a_local_one(sshd, zelit, like_local, tmp_path):
+    first = zelit("probe", *sshd.on("one"), "--device=reference", env=sshd.env)
+    assert first.returncode == 0, first.stderr
+    assert "Together they work" in first.stdout
+    held = {part: part.stat().st_ino for part in sshd.bundle.iterdir()}
+
+    done = like_local(*sshd.on("one", "two"), "--junit", tmp_path / "junit.xml", env=sshd.env)
+    assert [test["node"] for test in done.record["tests"]] == ["one", "two"] * 3
+    assert "FAIL: buffer-ownership/used/transfer-shared.py@v2 on two" in done.stdout
+    failed = done.record["tests"][-1]
+    assert f"trace     {done.folder / failed['trace']}" in failed["message"]
+    assert "zelit run buffer-ownership/used/transfer-shared.py --on 'ssh://two/" in failed["message"]
+    assert len(list(ElementTree.parse(tmp_path / "junit.xml").iter("testcase"))) == 6
+
+    # Only the suite was still lacking. The folder's name reached no shell.
+    assert "lacks" in done.stderr
+    assert all("lacks: 1 part," in line for line in done.stderr.splitlines() if "lacks" in line)
+    assert all(part.stat().st_ino == inode for part, inode in held.items())
+    assert list(sshd.folder.glob("**/HOME")) == []
+
+
+def test_a_probe_catches_a_planted_fault_and_brings_its_traces_back(sshd, zelit, tmp_path):
+    fault = ["--device=reference", "--fault=peer-copy-corrupt"]
+    report = tmp_path / "report.md"
+    done = zelit("probe", *sshd.on("one", "down"), *fault, "--json", "-o", report, env=sshd.env)
+    assert done.returncode == 1, done.stderr
+    one, down = json.loads(done.stdout)
+    assert (one["node"], one["verdict"], one["simulated"]) == ("one", "fault", True)
+    assert (down["node"], down["verdict"]) == ("down", "error")
+    traces = {str(path) for path in (tmp_path / "report-traces").rglob("*.log")}
+    assert {finding["trace"] for finding in one["findings"]} <= traces
+    assert one["findings"][0]["trace"] in report.read_text()
+
+
+def test_a_dropped_link_is_an_error_and_what_had_finished_is_kept(sshd, gated, launch, zelit):
+    run = launch(*gated.arguments, *sshd.on("one"), env=sshd.env)
+    run.await_output("PASS: a.py@v1 on one")  # while b is still going
+    case = gated.waiting()
+    [link] = psutil.Process(run.process.pid).children()
+    link.kill()
+    assert run.process.wait() == 2
+    assert run.statuses() == {"a.py": "pass", "b.py": "error", "c.py": "error"}
+    assert run.record()["reason"].startswith("shard 1 on one was lost: the job was cut off")
+    assert (run.folder / "traces/a.py@v1.log").stat().st_size
+    assert gated.outlived(case)
+
+    gated.open()
+    resumed = zelit("run", "--resume", run.folder, env=sshd.env)
+    assert resumed.returncode == 0, resumed.stderr
+    assert "lacks" not in resumed.stderr
+    assert run.statuses() == dict.fromkeys(["a.py", "b.py", "c.py"], "pass")
+    assert run.record()["complete"]
+    assert gated.started() == ["a", "b", "b", "c"]
+
+    gated.write("d")
+    refused = zelit("run", "--resume", run.folder, env=sshd.env)
+    assert refused.returncode == 2
+    assert "the suite has changed" in refused.stderr
+    assert run.record()["complete"]
+
+
+def test_a_failed_fetch_is_an_error(sshd, gated, launch):
+    run = launch(*gated.arguments, *sshd.on("one"), env=sshd.env)
+    run.await_output("PASS: a.py@v1")
+    (run.folder / "shards/1/run/traces/c.py@v1.log").mkdir()
+    gated.open()
+    assert run.process.wait() == 2
+    assert (run.statuses()["a.py"], run.statuses()["c.py"]) == ("pass", "error")
+    assert "the fetch failed" in run.record()["reason"]
+
+
+def test_ctrl_c_stops_the_case_on_the_host(sshd, gated, launch):
+    run = launch(*gated.arguments, *sshd.on("one"), env=sshd.env)
+    run.await_output("PASS: a.py@v1")
+    case = gated.waiting()
+    os.killpg(run.process.pid, signal.SIGINT)
+    assert run.process.wait() == 130
+    assert run.statuses() == {"a.py": "pass"}
+    assert run.record()["not_run"] == ["b.py@v1", "c.py@v1"]
+    assert gated.outlived(case)
+
+
+def test_a_host_that_is_down_costs_its_shard_alone(sshd, gated, launch, environment, tmp_path):
+    driver = tmp_path / "my driver.so"
+    driver.write_bytes(environment().device.driver.read_bytes())
+    options = [gated.folder, "--adapter=v1", "--driver", driver, "--junit", tmp_path / "junit.xml"]
+    run = launch(*options, *sshd.on("one", "down"), env=sshd.env)
+    assert run.process.wait() == 2
+    assert run.statuses() == {"a.py": "pass", "c.py": "pass"}
+    record = run.record()
+    assert [shard["status"] for shard in record["shards"]] == ["complete", "error"]
+    assert "Connection refused" in record["reason"]
+    assert record["selection"]["driver"] == str(driver)
+    assert driver.name in record["stack"]["digests"]
+    assert ElementTree.parse(tmp_path / "junit.xml").find(".//error") is not None
