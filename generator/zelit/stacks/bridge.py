@@ -12,7 +12,7 @@ def build(stack: Stack) -> Path:
     # Releases up to 2025.0 look for CL/ inside the SYCL headers' own folder.
     includes = [stack.headers, stack.headers / "sycl"]
     return native.build(
-        f"bridges/{stack.name}",
+        f"bridges/{stack.lender or stack.name}",
         "libzelit_bridge.so",
         f"the bridge for {stack.name}",
         native.sources(TOOLS / "bridge"),

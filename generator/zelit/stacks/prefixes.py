@@ -8,7 +8,7 @@ import tomli_w
 
 from zelit.errors import ZelitError
 from zelit.files import check_keys, read_toml, write_atomically
-from zelit.stacks import cache, catalogue
+from zelit.stacks import bundled, cache, catalogue
 
 _FORMAT = 1
 _ROOTS = (".", "compiler/latest", "install")  # a plain prefix, a oneAPI toolkit, a DPC++ build
@@ -42,12 +42,17 @@ def names() -> list[str]:
 def add(name: str, folder: Path, release: str | None) -> Prefix:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]*", name):
         raise ZelitError(f"stack name {name!r}: use a letter, then letters, digits and . _ -")
-    if re.fullmatch(r"loader-.*|reference|pythons|parts", name):
-        raise ZelitError(f"stack name {name!r}: `zelit stacks list` uses it for something else")
+    if re.fullmatch(r"loader-.*|reference|pythons|parts|image", name):
+        raise ZelitError(f"stack name {name!r}: zelit uses it for something else")
     if name in names():
         raise ZelitError(f"there is a stack {name} already; `zelit stacks remove {name}` first")
     root = _find_root(folder)
-    release = release or _find_release(root)
+    release = release or stated_release(root)
+    if release is None:
+        raise ZelitError(
+            f"can't tell which release {root} is. Name the nearest with --release, such as "
+            f"--release {catalogue.RELEASES[-1]}: it chooses the dpctl and the baselines."
+        )
     if not catalogue.is_number(release):
         raise ZelitError(f"release {release!r} is not of the form 2025.3.2")
     catalogue.series(release)
@@ -81,11 +86,15 @@ def _library_folders(root: Path) -> list[Path]:
     return [root / name for name in ("lib", "lib64") if (root / name / "libsycl.so").exists()]
 
 
+def roots(folder: Path) -> list[Path]:
+    """The places in `folder` that hold a SYCL runtime."""
+    return list(filter(_library_folders, ((folder / part).resolve() for part in _ROOTS)))
+
+
 def _find_root(folder: Path) -> Path:
-    for root in ((folder / part).resolve() for part in _ROOTS):
-        if not _library_folders(root):
-            continue
-        if not (root / "include/sycl/sycl.hpp").is_file():
+    for root in roots(folder):
+        # A bundle's bridge is built already.
+        if not (root / "include/sycl/sycl.hpp").is_file() and not bundled.manifest():
             raise ZelitError(
                 f"{root} has a SYCL runtime but no include/sycl/sycl.hpp, which the bridge needs. "
                 "In a conda environment, install dpcpp_impl_linux-64."
@@ -96,13 +105,10 @@ def _find_root(folder: Path) -> Path:
     raise ZelitError(f"{folder} holds no SYCL runtime: there is no lib/libsycl.so")
 
 
-def _find_release(root: Path) -> str:
+def stated_release(root: Path) -> str | None:
     """From a conda environment's or a wheel's records, or else a toolkit's folder name."""
     records = [*root.glob("conda-meta/intel-sycl-rt-*"), *root.glob("lib/*/*/intel_sycl_rt-*")]
     for path in [*records, root]:
         if found := re.search(r"(20[0-9]{2}\.[0-9]+)(\.[0-9]+)?", path.name):
             return found[1] + (found[2] or ".0")
-    raise ZelitError(
-        f"can't tell which release {root} is. Name the nearest with --release, such as "
-        f"--release {catalogue.RELEASES[-1]}: it chooses the dpctl and the baselines."
-    )
+    return None

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from zelit.errors import unknown
-from zelit.stacks import bundled, cache, catalogue, conda, prefixes, wheels
+from zelit.errors import ZelitError, unknown
+from zelit.stacks import bundled, cache, catalogue, conda, prefixes, resident, wheels
 
 # Released together. Left alone, a resolver would mix their releases.
 _INTEL_PACKAGES = ("intel-sycl-rt", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur")
@@ -25,6 +25,7 @@ class Stack:
     python: Path
     libraries: tuple[Path, ...]  # libsycl's folder comes first
     headers: Path
+    lender: str | None = None  # the stack in the bundle whose dpctl and bridge it uses
 
     @property
     def adapters(self) -> list[str]:
@@ -35,6 +36,9 @@ class Stack:
 def check_name(name: str) -> None:
     if catalogue.is_number(name):
         catalogue.series(name)
+    elif resident.is_image(name):
+        if not bundled.manifest():
+            raise ZelitError(f"--stack {name} goes with --on podman://IMAGE or docker://IMAGE")
     elif name not in (named := [*_bundled_releases(), *prefixes.names()]):
         raise unknown("stack", name, dict.fromkeys([*catalogue.RELEASES, *named]))
 
@@ -42,10 +46,8 @@ def check_name(name: str) -> None:
 def install(name: str) -> Stack:
     """The stack of that name or release number, installed if it is not yet."""
     check_name(name)
-    if release := _bundled_releases().get(name):
-        return _in_folder(name, release, bundled.find(f"stacks/{name}"))
-    if bundled.manifest() and catalogue.is_number(name):
-        raise bundled.lacks(f"stacks/{name}")
+    if bundled.manifest():
+        return _in_bundle(name)
     return _release(name) if catalogue.is_number(name) else _added(name)
 
 
@@ -69,6 +71,22 @@ def conda_python(version: str) -> Path:
 def _bundled_releases() -> dict[str, str]:
     held = bundled.manifest()
     return held.releases if held else {}
+
+
+def _in_bundle(name: str) -> Stack:
+    releases = _bundled_releases()
+    if name in releases or catalogue.is_number(name):
+        return _in_folder(name, releases.get(name, name), bundled.find(f"stacks/{name}"))
+    prefix = resident.runtime(name) if resident.is_image(name) else prefixes.load(name)
+    # Nothing can be installed or built here, but a series keeps its ABI.
+    alike = [each for each in releases if catalogue.series_name(releases[each]) == prefix.series]
+    if not alike:
+        raise bundled.lacks(f"stacks/{prefix.release}")
+    lender = _in_bundle(alike[0])
+    if not any(prefix.libraries[0].glob("lib*_level_zero*.so*")):  # the lender's would stand in
+        raise ZelitError(f"the runtime in {prefix.root} has no Level Zero adapter")
+    libraries = (*prefix.libraries, *lender.libraries)
+    return Stack(name, prefix.release, lender.python, libraries, prefix.headers, lender.name)
 
 
 def _in_folder(name: str, release: str, folder: Path) -> Stack:

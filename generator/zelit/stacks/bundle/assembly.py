@@ -12,18 +12,19 @@ from zelit.stacks.selection import Selection
 
 
 def parts(selections: Sequence[Selection]) -> list[Part]:
-    """The first selection gives the bundle its default stack and loader."""
+    """The first selection gives the bundle its defaults. With none, it holds zelit alone."""
     if held := bundled.manifest():
         return _own_parts(held, selections)
     python = Interpreter.of(f"{sys.version_info.major}.{sys.version_info.minor}")
     imported = [tool.package(python), tool.dependencies(python)]
     tested = [part for selection in selections for part in _tested(selection)]
     by_entry = {part.entry: part for part in (python.part, *imported, *tested)}
+    default = selections[0] if selections else Selection()
     described = bundled.Manifest(
         zelit=metadata.version("zelit"),
         glibc=glibc.newest(part.glibc for part in by_entry.values()),
-        stack=selections[0].stack,
-        loader=selections[0].loader,
+        stack=default.stack,
+        loader=default.loader,
         releases={each.stack: stack.install(each.stack).release for each in selections},
         parts={entry: part.name for entry, part in by_entry.items()},
     )

@@ -14,13 +14,14 @@ from zelit.stacks.bundle.part import Part
 
 ENTRY = "launcher"
 COMMAND = "bin/zelit"
+SURVEY = "--survey"  # as its first argument, it prints what is installed where it runs
 
 _PROGRAMS = {bundled.PROGRAM: "zelit", "filecheck": "filecheck", "lit": "lit"}
 
 
 def make(manifest: bundled.Manifest, python: Interpreter, imported: Sequence[Part]) -> Part:
     launcher = Path(__file__).with_name("launcher.sh").read_text()
-    launcher = launcher.replace("@GLIBC@", manifest.glibc)
+    launcher = launcher.replace("@GLIBC@", manifest.glibc).replace("@SURVEY@", SURVEY)
     scripts = {COMMAND: launcher.replace("@PARTS@", " ".join(manifest.parts.values()))}
     scripts |= {f"bin/{name}": _script(program) for name, program in _PROGRAMS.items()}
     description = tomli_w.dumps({"format": bundled.FORMAT, **asdict(manifest)})

@@ -30,4 +30,5 @@ minor=${found#glibc 2.}
     refuse "this bundle needs glibc $needed or newer, and this host has $found. Make the bundle" \
         "on a host as old as this one, or run it in a newer container."
 
+[ "$1" = @SURVEY@ ] && shift && exec "$bin/python" -I -m zelit.stacks.resident "$@"
 exec "$bin/zelit-bundle" "$@"
