@@ -58,6 +58,18 @@ def test_a_free_is_the_applications_if_thread_call_and_handle_match(log, marker,
     assert f"free memory in=context#1 by={by}" in lines
 
 
+@pytest.mark.parametrize(
+    ("released", "found"),
+    [(["buffer"], [("early-free", "memory", None)]), (["buffer", "part"], [])],
+)
+def test_a_free_is_early_while_any_handle_is_left(log, released, found):
+    trace = log().start().mark("call zeMemAllocDevice memory app").alloc(0x1000)
+    trace.mark("say wrap memory as=buffer ownership=transfer").mark("say slice buffer as=part")
+    for handle in released:
+        trace.mark(f"say release {handle}")
+    assert read(trace.free(0x1000))[1] == found
+
+
 def test_glued_lines_and_invalid_utf8_change_nothing(captured):
     trace = captured("case-clean").encode()
     damaged = trace.replace(b")\n[2", b")Cache \xff\xfe empty[2").replace(b"\n[2", b"\n\xc3( [2")

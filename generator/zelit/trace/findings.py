@@ -6,11 +6,15 @@ from zelit.trace.objects import Object
 
 LEAK = "leak"
 DOUBLE_FREE = "double-free"
+EARLY_FREE = "early-free"
 UNKNOWN_FREE = "unknown-free"
 WRONG_CONTEXT = "wrong-context"
 FAILED_CALL = "failed-call"
 UNRETURNED_CALL = "unreturned-call"
 MISSING_CALL = "missing-call"
+
+# Those that only a trace with values can show.
+BY_IDENTITY = (LEAK, DOUBLE_FREE, EARLY_FREE, UNKNOWN_FREE, WRONG_CONTEXT)
 
 FREED, COPIED, LAUNCHED, USED = "freed", "copied", "launched", "used"  # the uses
 

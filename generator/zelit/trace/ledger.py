@@ -9,6 +9,7 @@ from zelit.trace.calls import CONTEXT, KERNEL, LIST, MEMORY, MODULE
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
 from zelit.trace.findings import Finding
 from zelit.trace.objects import Object, Objects
+from zelit.trace.wrapping import Wrapping
 
 RUNTIME = "runtime"
 SCRATCH, PROBE = "scratch", "probe"  # the memory that the runtime allocates for itself
@@ -36,6 +37,7 @@ class Ledger:
         self.caller = RUNTIME  # who creates the objects that no marker claims
         self._devices: dict[int | None, str] = {}
         self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
+        self._wrapping = Wrapping()
         self._named_memory: list[Object] = []
         self._housekeeping: Counter[tuple[str, str]] = Counter()  # by stem, and alloc or free
 
@@ -57,6 +59,7 @@ class Ledger:
     def marked(self, marker: Marker) -> str | None:
         """Take a marker, and give its line if it has one."""
         if marker.kind == markers.SAY:
+            self._wrapping.hear(marker.text)
             return marker.text
         if marker.kind in (markers.END, markers.REFUSED, markers.BROKEN):
             self.stop = marker
@@ -162,6 +165,9 @@ class Ledger:
         elif not self._is_foreign(target, context, findings.FREED, event.line):
             self._check_result(event)
         if event.result == SUCCESS:
+            if handle := self._wrapping.handle_to(target.name):
+                detail = f"freed by={by} while {handle} still wraps it"
+                self._find(findings.EARLY_FREE, target.name, detail, event.line, about=target)
             target.destroyed_by, target.destroyed_at = by, event.line
             self._housekeeping[target.stem, "free"] += target.by == RUNTIME
             self.objects.remove(target)

@@ -27,6 +27,8 @@ def item(finding: Finding, event: Return, objects: Objects) -> Item:
     made.object, made.bytes = about.kind, about.size or None
     if finding.context:
         made.detail = _misuse(finding, about, finding.context, event)
+    elif finding.kind == findings.EARLY_FREE:
+        made.detail = f"{label(about)} is {finding.detail}"
     else:
         ended = "freed" if about.kind == calls.MEMORY else "destroyed"
         made.detail = (

@@ -1,0 +1,20 @@
+"""Which allocations a case still holds a buffer over, from the lines that the harness says."""
+
+import re
+
+_NEW_HANDLE = re.compile(r"(wrap|share|slice) (\S+) as=(\S+)")
+
+
+class Wrapping:
+    def __init__(self) -> None:
+        self._memory: dict[str, str] = {}  # by live handle
+
+    def hear(self, line: str) -> None:
+        if made := _NEW_HANDLE.match(line):
+            verb, source, handle = made.groups()
+            self._memory[handle] = source if verb == "wrap" else self._memory.get(source, "")
+        elif line.startswith("release "):
+            self._memory.pop(line.removeprefix("release "), None)
+
+    def handle_to(self, memory: str) -> str | None:
+        return next((handle for handle, name in self._memory.items() if name == memory), None)
