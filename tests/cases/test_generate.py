@@ -94,6 +94,10 @@ def test_stale_files_that_it_generated_are_removed_and_no_others(own, tmp_path):
     (output / "scaling/by-hand.py").write_text("print('mine')\n")
     assert suite.changes(output, [], []).remove == []  # not rendering a folder isn't dropping it
 
+    namesake = tmp_path / "elsewhere" / own.name
+    shutil.copytree(own / "scaling", namesake / "other")
+    assert suite.changes(output, [namesake], []).remove == []
+
     (own / "scaling/family.toml").write_text(FAMILY.replace("[2, 7]", "[2]"))
     suite.changes(output, [own], []).apply()
     left = sorted(path.name for path in (output / "scaling").iterdir())

@@ -16,7 +16,8 @@ def layer(suites, name, text):
 
 
 def expected(suites, release="2026.2.1", adapter="v1", features=("discrete",), case="mine/a.py"):
-    return list(Baseline(suites, release, adapter, set(features)).expectation(case).entries)
+    present = {*features, "trace-values"}
+    return list(Baseline(suites, release, adapter, present).expectation(case).entries)
 
 
 def test_a_layer_applies_only_within_its_releases_adapter_and_device(tmp_path):

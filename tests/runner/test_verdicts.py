@@ -169,3 +169,26 @@ def test_a_sample_of_every_family_ends_well(run_cases, preset):
     done = run_cases("--device", f"reference:{preset}", env=sample)
     assert done.returncode == 0, done.stdout
     assert done.statuses.count("pass") >= 10
+
+
+def test_a_free_while_a_handle_is_left_fails_though_the_accounts_balance(run_cases, variant):
+    free = "memory._context._handle, memory._pointer"
+    early = f"    from zelit.harness import native; native.call('zeMemFree', {free})\n"
+    case = "accounting/one-context/pooling-off-device-transfer.py"
+    edited = variant(case, "    buffer.release()", f"{early}    buffer.release()")
+    # Under this fault the runtime leaves the free to us, so there is exactly one.
+    [test] = run_cases(edited, "--adapter", "v2", "--fault", "transfer-leaks").tests
+    assert (test["status"], test["signature"]) == ("fail", "early-free of memory")
+    assert test["summary"].startswith("S35")
+
+
+def test_a_count_that_the_case_lacks_is_never_taken_for_checked(run_cases, variant):
+    case = variant(COUNTED)
+    lines = case.read_text().splitlines(keepends=True)
+    case.write_text("".join(line for line in lines if "# RAW-" not in line))
+    [test] = run_cases(case, "--adapter", "v1", "--device", "reference:integrated").tests
+    assert test["status"] == "unsupported" and "zelit generate" in test["summary"]
+
+    case.write_text("".join(line for line in lines if "# LAUNCHES" not in line))
+    [test] = run_cases(case, "--adapter", "v1", "--device", "reference:integrated").tests
+    assert test["status"] == "error"

@@ -103,9 +103,27 @@ def test_cases_pass_beside_a_second_driver(environment, package, preset, adapter
 
 @pytest.mark.stacks
 def test_a_loader_without_values_runs_the_counts_and_says_how_to_get_the_rest(run_cases):
-    done = run_cases(
-        "accounting/raw/pooling-off-shared-other-device.py", CASE, "--loader", "1.21.1"
-    )
+    # On this preset the baseline expects a finding of the count case, which can't show here.
+    cases = ["accounting/raw/pooling-off-shared-same-device.py", CASE]
+    done = run_cases(*cases, "--loader", "1.21.1", "--device", "reference:integrated")
     assert (done.returncode, done.statuses) == (0, ["pass", "pass", "unsupported", "unsupported"])
     assert "loader 1.21.1 prints no handles" in done.stderr
     assert "choose the loader 1.33.1" in done.tests[-1]["summary"]
+
+
+@pytest.mark.stacks
+def test_a_loader_too_old_for_the_adapter_is_named(run_cases):
+    done = run_cases(CASE, "--loader", "1.21.1")
+    assert done.returncode == 2 and "adapter v2, loader 1.21.1" in done.stderr
+    assert "The loader may be too old" in done.stderr
+
+
+def test_pending_work_is_unsupported_where_submissions_wait(run_cases):
+    done = run_cases(*SAMPLE[1:], "--adapter", "v1", env={"UR_L0_SERIALIZE": "2"})
+    assert done.statuses == ["unsupported", "pass"]
+
+
+def test_the_current_folder_cant_shadow_the_stacks_modules(zelit, tmp_path):
+    (tmp_path / "dpctl.py").write_text("raise SystemExit(9)\n")
+    done = zelit("run", SUITES / CASE, "--device", "reference", "--adapter", "v1", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr

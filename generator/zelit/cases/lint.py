@@ -68,7 +68,8 @@ def _spelling(source: Source, prefixes: set[str]) -> Iterator[Problem]:
     for number, line in enumerate(source.text.split("\n"), 1):
         directive = directives.get(number)
         if directive is None:
-            if match := stray.search(line):
+            # The header quotes a path, which may hold any word.
+            if (match := stray.search(line)) and not line.startswith("# Generated from "):
                 word = (match[1] or match[2]).upper()
                 yield number, f"this looks like a mistyped directive: write `# {word}: ...`"
         elif not line.isascii():

@@ -1,5 +1,6 @@
 """The generated suite: rendering all of it, and bringing a folder up to date with that."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,7 @@ class Changes:
 
 def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> Changes:
     """What it takes to make `output` current, with the user's `own` folders of families too."""
-    cases = render(own, profiles)
+    cases = _render(output, own, profiles)
     write = {}
     for case_id, text in cases.items():
         path = output / case_id
@@ -53,7 +54,7 @@ def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> C
         write[output / "lit.cfg.py"] = _LIT_CONFIGURATION
 
     # The cases of a folder of the user's are stale only when that folder is rendered too.
-    origins = [_origin(folder) for folder in (TEMPLATES, *own)]
+    origins = [_origin(folder, output) for folder in (TEMPLATES, *own)]
     found = {path.relative_to(output).as_posix(): path for path in sorted(output.rglob("*.py"))}
     remove = [
         path
@@ -63,7 +64,7 @@ def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> C
     return Changes(write, remove, len(cases))
 
 
-def render(own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
+def _render(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
     """Every case's text, by id."""
     shared = {"raw_counts": lambda program: raw_counts.blocks(program, profiles)}
     cases: dict[str, str] = {}
@@ -75,20 +76,22 @@ def render(own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
         for plan in plans:
             if plan.id in cases:
                 raise ZelitError(f"{folder / plan.template}: there is a case {plan.id} already")
-            cases[plan.id] = renderer.render(plan, _header(plan, folder))
+            cases[plan.id] = renderer.render(plan, _header(plan, folder, output))
     return cases
 
 
-def _origin(folder: Path) -> str:
-    name = folder.resolve().name.encode("ascii", "replace").decode()
-    return f"# Generated from {'' if folder == TEMPLATES else 'your '}{' '.join(name.split())}/"
+def _origin(folder: Path, output: Path) -> str:
+    """How the header starts. Two folders of the user's may have one name, so it has the path."""
+    if folder == TEMPLATES:
+        return "# Generated from templates/"
+    return f"# Generated from {os.path.relpath(folder.resolve(), output.resolve())!a}, "
 
 
-def _header(plan: Plan, folder: Path) -> str:
+def _header(plan: Plan, folder: Path, output: Path) -> str:
     command = "zelit generate" if folder == TEMPLATES else "zelit generate --templates"
     params = " ".join(f"{axis}={value}" for axis, value in plan.params.items())
     return (
-        f"{_origin(folder)}{plan.template}; edit that, then run `{command}`.\n"
+        f"{_origin(folder, output)}{plan.template}; edit that, then run `{command}`.\n"
         f"# CASE: {plan.id}\n"
         f"# PARAMS: {params}\n"
     )

@@ -22,7 +22,7 @@ from zelit.runner.status import Status
 def command(run: Path, reason: str, suites: Path | None) -> None:
     """Put RUN's failures, and its unexpected passes, into the baseline.
 
-    The entries apply to the run's release, adapter and device alone.
+    The entries apply to the run's release, adapter and device, whatever the driver.
 
     Example: zelit accept my-run --reason "The driver frees it twice: compute-runtime issue 123"
     """

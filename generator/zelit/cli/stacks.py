@@ -8,7 +8,7 @@ import click
 
 from zelit.cli.options import selecting
 from zelit.errors import ZelitError
-from zelit.stacks import inventory, prefixes
+from zelit.stacks import inventory, prefixes, stack
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
@@ -41,8 +41,9 @@ def list_(as_json: bool) -> None:
 
 @command.command()
 @click.argument("names", metavar="[STACK]...", nargs=-1)
+@click.option("--numba-dpex", is_flag=True, help="Also what the numba-dpex cases need, 2.7 GB.")
 @selecting
-def install(names: tuple[str, ...], options: dict[str, str]) -> None:
+def install(names: tuple[str, ...], numba_dpex: bool, options: dict[str, str]) -> None:
     """Install each STACK with all that a run needs, so that it then needs no network.
 
     Example: zelit stacks install 2025.3.3 2026.2.1 --device hardware
@@ -50,6 +51,8 @@ def install(names: tuple[str, ...], options: dict[str, str]) -> None:
     selections = [Selection.from_options(options | {"stack": name}) for name in names]
     for selection in selections or [Selection.from_options(options)]:
         click.echo(f"{provision(selection).stack.name} is installed.")
+    if numba_dpex:
+        click.echo(f"numba-dpex is installed, for {stack.install_with_numba_dpex().name}.")
 
 
 @command.command()

@@ -22,7 +22,7 @@ class Addition(NamedTuple):
 
 
 def accept(record: dict[str, Any], reason: str, suites: Path) -> list[Addition]:
-    """Write to the layer of this very release, adapter and device, where it can excuse no other."""
+    """Write to the layer of the run's release, adapter and device."""
     if not reason.strip():
         raise ZelitError("every entry needs a reason: say which layer is at fault, and why")
     if not record["stack"]:

@@ -13,6 +13,7 @@ from zelit.errors import ZelitError, unknown
 from zelit.files import check_keys, read_text, read_toml
 from zelit.resources import SUITES
 from zelit.stacks import features
+from zelit.trace import findings
 
 FORMAT = 1
 
@@ -52,6 +53,8 @@ class Baseline:
         """The layers of ours and of `suites` that apply to this set-up."""
         folders = dict.fromkeys(folder.resolve() / "baselines" for folder in (SUITES, suites))
         layers = [read(path) for folder in folders for path in sorted(folder.rglob("*.toml"))]
+        # A trace with no values can't show these, which is not the same as their being mended.
+        self._unseen = () if features.TRACE_VALUES in present else findings.BY_IDENTITY
         self._entries = [
             entry
             for scope, entries in sorted(layers, key=lambda layer: _specificity(layer[0]))
@@ -68,7 +71,7 @@ class Baseline:
                 for part in entry.signature:
                     if entry.fixed:
                         entries.pop(part, None)
-                    else:
+                    elif not part.startswith(self._unseen):
                         entries[part] = entry
         return Expectation(entries)
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 
 from filecheck.finput import FInput
 from filecheck.matcher import Matcher
@@ -33,5 +34,7 @@ def _first_failure(lines: list[str], prefix: str, text: str) -> int:
     parser = Parser(options, io.StringIO("\n".join(lines)), *pattern_for_opts(options))
     matcher = Matcher(options, FInput("trace", text), parser)
     matcher.stderr = message = io.StringIO()
-    failure = matcher.run() and re.search(r"^case:(\d+):", message.getvalue(), re.MULTILINE)
+    with redirect_stdout(io.StringIO()):  # after a -DAG it prints a line of its own debugging
+        status = matcher.run()
+    failure = status and re.search(r"^case:(\d+):", message.getvalue(), re.MULTILINE)
     return int(failure[1]) if failure else 0

@@ -13,6 +13,7 @@ from zelit.trace.findings import Finding
 from zelit.trace.ledger import Ledger
 
 _ACCOUNTING, _WHOLENESS = "A01", "A03"
+_RULES = {findings.EARLY_FREE: "S35"}
 _ENDINGS = ("free", "destroy", "account")  # the lines that a leak takes away
 
 
@@ -162,7 +163,11 @@ class Diagnosis:
             signature += place[0]
         if finding.cause:
             signature += f": {finding.cause}"
-        rule = _ACCOUNTING if is_memory else _WHOLENESS
+        if finding.cause == findings.COPIED and finding.about:
+            # A driver can reach host-visible memory from any context, but not a device's own.
+            is_visible = finding.about.call != "zeMemAllocDevice"
+            signature += f" as {'host-visible' if is_visible else 'device'} memory"
+        rule = _RULES.get(finding.kind, _ACCOUNTING if is_memory else _WHOLENESS)
         return Problem(rule, finding.subject, "no finding", str(finding), signature)
 
 
@@ -179,4 +184,4 @@ def _topic(line: str) -> str:
 def _subject(line: str) -> str:
     """The object that a ledger line, or a check of one, is about."""
     named = re.match(r".* of=(\S+)|finding \S+ of (\S+):|\S+ (\S+)", line)
-    return next(filter(None, named.groups())) if named else line
+    return next(filter(None, named.groups())).partition("{{")[0] if named else line

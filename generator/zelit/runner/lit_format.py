@@ -123,6 +123,7 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         trace.parent.mkdir(parents=True, exist_ok=True)
         trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
         source = Source(test.read())
+        test.config.available_features -= test.setting.lacks(source.text)
         try:
             substitutions = test.setting.substitutions(source.text, trace)
             result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)

@@ -10,7 +10,7 @@ from zelit.profiles import profile
 from zelit.runner.baseline import Baseline
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
-from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.features import ASYNC_SUBMIT, NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.observation import Observation
 
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
@@ -39,12 +39,13 @@ class Setting:
         variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
         healthy = {name: value for name, value in options.items() if name != "fault"}
         cures = {
-            PROFILE: f"no profile has been measured for this set-up: run `zelit generate "
+            PROFILE: f"the case has no counts for this set-up: run `zelit generate "
             f"{spell_options(healthy)}`",
             TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
             f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
             NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
             "whose dpctl it was released for",
+            ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
             TWO_DEVICES: "there is one device only",
         }
         extras = {PROFILE: known, NUMBA_DPEX: stack.name == catalogue.NUMBA_DPEX_RELEASE}
@@ -61,6 +62,10 @@ class Setting:
             careful=not environment.device.is_reference,
         )
 
+    def lacks(self, case_text: str) -> set[str]:
+        """The features that don't hold for this case: a profile that it wasn't rendered with."""
+        return set() if f"# {self.profile_prefix}" in case_text else {PROFILE}
+
     def substitutions(self, case_text: str, trace: Path) -> list[tuple[str, str]]:
         filters = [sys.executable, "-S", "-P", "-m", "zelit.trace"]
         commands = {
@@ -69,7 +74,7 @@ class Setting:
             "%raw": [*filters, "--plain", str(trace)],
             "%profile": [self.profile_prefix],
         }
-        if "%dpex-python" in case_text and NUMBA_DPEX in self.features:
+        if "%dpex-python" in case_text and {NUMBA_DPEX, TRACE_VALUES} <= self.features:
             # Installed only now: it is gigabytes, and most runs on this stack don't want it.
             commands["%dpex-python"] = [*self.environment.numba_dpex_command(), "-P"]
         # lit goes on substituting in what it has substituted, so a path's % is doubled.

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-TRACE_VALUES, TWO_DEVICES = "trace-values", "two-devices"
+TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-submit"
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 
 OBSERVED = (
     *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
-    *("v1", "v2", "reference", "hardware", TWO_DEVICES, TRACE_VALUES),
+    *("v1", "v2", "reference", "hardware", TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
 )
 ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)
 

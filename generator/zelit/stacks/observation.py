@@ -11,12 +11,14 @@ from typing import Any
 from zelit.errors import ZelitError
 from zelit.stacks import device, host, refdev
 from zelit.stacks.environment import Environment
-from zelit.stacks.features import TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.selection import Selection
 from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
 
 _RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
 _SECONDS = 120
+_SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ class Observation:
             features.add(TWO_DEVICES)
         if self.has_values:
             features.add(TRACE_VALUES)
+        modes = [self.variables.get(name, "") for name in ("UR_L0_SERIALIZE", "ZE_SERIALIZE")]
+        if not any(mode.isdecimal() and int(mode) & _SERIALIZE_BLOCK for mode in modes):
+            features.add(ASYNC_SUBMIT)
         return features
 
     def summary(self, stack: str) -> str:
@@ -66,7 +71,7 @@ def run_traced(environment: Environment, module: str, *arguments: str, **variabl
     """Run a program of the harness to a clean exit, and return its trace."""
     try:
         done = subprocess.run(
-            [environment.python, "-m", module, *arguments],
+            [environment.python, "-P", "-m", module, *arguments],
             env={**environment.variables, "UR_L0_DEBUG": "1", **variables},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -94,7 +99,7 @@ def observe(environment: Environment) -> Observation:
         adapter="v2" if report["platform"].endswith("V2") else "v1",
         dialect="adapter" if b"ZE ---> zeDeviceGet" in trace else "loader",
         # Some loaders print values, but not the handles that a call gives back.
-        has_values=any(line.startswith("launch fill in=home ") for line in ledger),
+        has_values=any(line.startswith("alloc memory device in=home by=app") for line in ledger),
         variables={
             name: value
             for name, value in sorted(environment.variables.items())
@@ -135,9 +140,16 @@ def _check(environment: Environment, observed: Observation) -> None:
 def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
     ledger = Ledger()
     list(ledger.read(trace.splitlines()))
-    output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
-    details = [line for line in output if not dialects.is_trace(line)][-5:]
+    if ledger.stop and ledger.stop.text:
+        details = [ledger.stop.text]
+    else:
+        output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
+        details = [line for line in output if not dialects.is_trace(line)][-5:]
     details += map(str, ledger.findings[:3])
+    if environment.selection.loader != Selection.loader:
+        details.append(
+            "The loader may be too old for this adapter: try the default, or adapter v1."
+        )
     if not environment.device.simulated and not environment.device.driver:
         gpus = host.intel_gpus()
         details += [obstacle for gpu in gpus if (obstacle := gpu.obstacle)]
@@ -147,7 +159,5 @@ def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
             else "This machine has no Intel GPU on its PCI bus."
         )
         details.append("To run on the CPU instead, choose the device `reference`.")
-    where = (
-        f"stack {environment.stack.name}, {environment.device.driver or environment.device.name}"
-    )
+    where = ", ".join(f"{name} {value}" for name, value in environment.selection.options().items())
     return ZelitError("\n  ".join([f"a first small program {what} ({where})", *details]))

@@ -12,6 +12,17 @@ with case() as t:
 
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13))
+    # A driver's first copy and first launch are slow, and could be taken for a wait at the gate.
+    # CHECK: alloc other shared in=home by=app
+    other = home.alloc_shared("other", range(1))
+    warm = home.make_buffer(other, ownership="keep", name="warm")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, warm, 1, 1)
+    warm.release()
+    other.free()
+
     gate = home.gate()
     ready = memory.write_after(gate, range(41, 53))
 

@@ -1,7 +1,7 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/pending-work/transfer-shared.py
 # PARAMS: use=pending-work ownership=transfer memory=shared
-# REQUIRES: device-usm, shared-usm, trace-values
+# REQUIRES: device-usm, shared-usm, trace-values, async-submit
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -25,6 +25,9 @@ with case() as t:
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
 
+    # Z04 an allocation is used only in its own context, so a visit needs a copy there.
+    # CHECK: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
+    # S22 a buffer works in other contexts.
     # CHECK: launch copy in=away on=device0
     away.run(kernels.copy, buffer, result)
 

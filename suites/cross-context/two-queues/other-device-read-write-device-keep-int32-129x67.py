@@ -23,6 +23,9 @@ with case() as t:
     with gate.opens_when_blocked():
         # CHECK-DAG: launch affine in=home on=device0
         home.submit(kernels.affine, buffer, 3, 100, after=gate)
+        # Z04 an allocation is used only in its own context, so a visit needs a copy there.
+        # CHECK-DAG: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
+        # S22 a buffer works in other contexts.
         # CHECK-DAG: launch affine in=away on=device1
         away.submit(kernels.affine, buffer, 2, 1)
         away.wait()

@@ -27,6 +27,9 @@ with case() as t:
     with gate.opens_when_blocked():
         # CHECK-DAG: launch affine in=home on=device0
         home.submit(kernels.affine, buffer, 3, 100, after=gate)
+        # Z04 an allocation is used only in its own context, so a visit needs a copy there.
+        # CHECK-DAG: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
+        # S22 a buffer works in other contexts.
         # CHECK-DAG: launch copy in=away on=device0
         away.submit(kernels.copy, buffer, result)
         away.wait()
