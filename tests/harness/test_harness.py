@@ -1,5 +1,6 @@
 import re
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -59,6 +60,23 @@ def test_two_contexts_on_the_one_device_are_two_native_contexts(ledger):
     )
     launches = [line for line in lines if line.startswith("launch")]
     assert launches == ["launch fill in=home on=device0", "launch fill in=away on=device0"]
+
+
+def test_the_runtime_is_done_with_a_context_before_the_harness_destroys_it(on_stack):
+    """A race, which these rounds lose several times over if the harness takes no care."""
+    rounds = """
+from zelit.harness import case, kernels
+for _ in range(60):
+    with case() as t:
+        home, away = t.context("home"), t.context("away")
+        buffer = home.make_buffer(home.alloc_device("memory", range(4)))
+        for context in (home, away, home, away):
+            context.run(kernels.affine, buffer, 1, 1)
+"""
+    options = {"device": "reference:integrated", "adapter": "v2", "env": {"UR_L0_DEBUG": "1"}}
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda _: on_stack(rounds, **options), range(4)))
+    assert [(run.returncode, run.stderr.count("not a live")) for run in runs] == [(0, 0)] * 4
 
 
 @pytest.mark.parametrize(

@@ -54,4 +54,14 @@ ZELIT_ENTRY zelit_wait(sycl::queue* queue) {
   return guarded([&] { queue->wait_and_throw(); });
 }
 
+// Has the scheduler delete the finished commands that it put aside, which hold their contexts. It
+// does so whenever it is given work, and a host accessor is work that needs no device or thread.
+ZELIT_ENTRY zelit_flush_scheduler() {
+  return guarded([] {
+    int value = 0;
+    sycl::buffer<int, 1> buffer(&value, 1);
+    const sycl::host_accessor accessor(buffer);
+  });
+}
+
 } // namespace bridge

@@ -9,7 +9,7 @@ from typing import Any
 import dpctl
 import dpctl.program
 
-from zelit.harness import native
+from zelit.harness import bridge, native
 from zelit.harness.bridge import SyclError
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
@@ -70,9 +70,10 @@ class Application:
         # A buffer holds on to every context that it was used in.
         for context in self._contexts:
             context._release_buffers()
-        # So does the runtime's thread for cross-context waits, for a moment after its work is done.
-        # Nothing in SYCL waits for it: see late-context-use in docs/findings.md.
+        # So do the runtime's own commands for cross-context waits, after their work is done.
+        # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()
+        bridge.call("flush_scheduler")
         for context in reversed(self._contexts):
             context._release()
 
