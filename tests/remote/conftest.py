@@ -54,7 +54,7 @@ def end(process):
 
 @contextmanager
 def servers(folder):
-    """serve(name, *command, env=None). At the end they are stopped, and the folder is removed."""
+    """serve(name, *command, env=None). At the end they stop, and their bundle is removed."""
     started = []
 
     def serve(name, *command, env=None):
@@ -69,7 +69,8 @@ def servers(folder):
     finally:
         for process in reversed(started):
             end(process)
-        shutil.rmtree(folder / "bundle", ignore_errors=True)
+        for large in ("bundle", "home"):
+            shutil.rmtree(folder / large, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
@@ -87,12 +88,12 @@ def sshd(tmp_path_factory):
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\n"
         f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nPermitUserRC no\n"
         "PasswordAuthentication no\nKbdInteractiveAuthentication no\n"
-        f"SetEnv HOME={folder}/home TMPDIR={folder}\n"
+        f"SetEnv HOME={folder}/home TMPDIR={folder}\nAcceptEnv ZE_AFFINITY_MASK\n"
     )
     (folder / "ssh_config").write_text(
         f"Host down\nPort {closed}\nHost *\nHostName 127.0.0.1\nPort {port}\nBatchMode yes\n"
         f"IdentityFile {folder}/user\nIdentityAgent none\nHostKeyAlias test\n"
-        f"UserKnownHostsFile {folder}/known\nUpdateHostKeys no\n"
+        f"UserKnownHostsFile {folder}/known\nUpdateHostKeys no\nSendEnv ZE_AFFINITY_MASK\n"
     )
     # ssh finds ~/.ssh without HOME, so this is how the tests' user has a configuration.
     (folder / "bin").mkdir()
@@ -249,7 +250,7 @@ def launch(tmp_path):
 
 @pytest.fixture(scope="session")
 def like_local(zelit, tmp_path_factory):
-    """like_local(*options, env): a run with a planted fault, held against the same run made here."""
+    """like_local(*options, env): a run with a planted fault, held against a local one."""
     cases = [
         "buffer-ownership/used/keep-shared.py",
         "buffer-ownership/used/transfer-shared.py",

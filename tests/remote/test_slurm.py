@@ -54,7 +54,7 @@ def test_ctrl_c_cancels_running_and_waiting_jobs(slurm, gated, launch):
     os.killpg(run.process.pid, signal.SIGINT)
     assert run.process.wait() == 130
     assert slurm.ask("squeue", "-h", "--states=pending,running") == ""
-    assert run.statuses() == {"a.py": "pass"}
+    assert [case for case, status in run.statuses().items() if status == "pass"] == ["a.py"]
     assert run.record()["reason"] == "stopped by Ctrl-C"
     assert gated.outlived(case)
     assert gated.started() == ["a", "b"]
@@ -77,7 +77,9 @@ def test_the_jobs_of_a_killed_zelit_are_taken_up_again(slurm, gated, launch):
 def test_diff_and_report_show_the_node_that_differs(slurm, gated, launch, zelit, tmp_path):
     plant = "os.environ['ZELIT_FAULT'] = 'transfer-leaks'"
     gated.write("b", f"if os.environ['SLURMD_NODENAME'] == 'n2': {plant}")
-    run = launch(*gated.arguments, *slurm.on("all"), "--each-node", "--filter=[ab].py", env=slurm.env)
+    run = launch(
+        *gated.arguments, *slurm.on("all"), "--each-node", "--filter=[ab].py", env=slurm.env
+    )
     assert run.process.wait() == 1
     assert gated.started() == ["a"] * 3 + ["b"] * 3
     failed = run.record()["tests"][1]

@@ -20,7 +20,9 @@ def test_two_hosts_share_a_run_that_reads_like_a_local_one(sshd, zelit, like_loc
     assert "FAIL: buffer-ownership/used/transfer-shared.py@v2 on two" in done.stdout
     failed = done.record["tests"][-1]
     assert f"trace     {done.folder / failed['trace']}" in failed["message"]
-    assert "zelit run buffer-ownership/used/transfer-shared.py --on 'ssh://two/" in failed["message"]
+    assert (
+        "zelit run buffer-ownership/used/transfer-shared.py --on 'ssh://two/" in failed["message"]
+    )
     assert len(list(ElementTree.parse(tmp_path / "junit.xml").iter("testcase"))) == 6
 
     # Only the suite was still lacking. The folder's name reached no shell.
@@ -54,6 +56,12 @@ def test_a_dropped_link_is_an_error_and_what_had_finished_is_kept(sshd, gated, l
     assert run.record()["reason"].startswith("shard 1 on one was lost: the job was cut off")
     assert (run.folder / "traces/a.py@v1.log").stat().st_size
     assert gated.outlived(case)
+
+    # A host that can't run anything yet must not cost the verdicts so far.
+    too_soon = zelit("run", "--resume", run.folder, env=sshd.env | {"ZE_AFFINITY_MASK": "7"})
+    assert too_soon.returncode == 2
+    assert "was lost: a first small program" in too_soon.stderr
+    assert run.statuses()["a.py"] == "pass"
 
     gated.open()
     resumed = zelit("run", "--resume", run.folder, env=sshd.env)
