@@ -25,6 +25,7 @@ SEPARATOR = "; "
 
 # Fails closed: this stands in the record from the start, so it is what SIGKILL leaves.
 UNFINISHED = "the run is still going, or was killed"
+CHANGED = "its set-up has changed"
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,7 @@ class Run:
         set_up = _set_up(observed)
         if self.outcomes and (changed := list(_changes(self.record, set_up))):
             raise ZelitError(
-                f"can't resume {self.folder}, for its set-up has changed: {', '.join(changed)}. "
-                "Start a new run."
+                f"can't resume {self.folder}, for {CHANGED}: {', '.join(changed)}. Start a new run."
             )
         if resumed:
             self.note_resumed()

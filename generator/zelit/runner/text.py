@@ -2,6 +2,8 @@
 
 import re
 
+OUR_ERROR = "zelit: error: "
+
 
 def printable(text: str) -> str:
     """Spell out what a terminal would obey or XML refuse. Line ends and tabs stay."""
@@ -17,8 +19,10 @@ def one_line(text: str) -> str:
 
 def last_words(output: str) -> str:
     """What a program said as it failed: its own error if it is zelit, else its last few lines."""
-    _, found, error = output.rpartition("zelit: error: ")
-    return one_line(error if found else "\n".join(output.strip().splitlines()[-3:]))
+    _, found, error = output.rpartition(OUR_ERROR)
+    if found:
+        return one_line(error.partition("\nzelit: ")[0])
+    return one_line("\n".join(output.strip().splitlines()[-3:]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -14,8 +14,10 @@ from zelit.runner.remote import job
 # A login script may print too. The stream starts after this line.
 _START = b"zelit: tar follows\n"
 
+_RECORD, _JOURNAL = f"{job.RUN}/{record.NAME}", f"{job.RUN}/{journal.NAME}"
+
 # These vouch for the other files, so they are read before those and sent after them.
-_VOUCHING = (f"{job.RUN}/{record.NAME}", f"{job.RUN}/{journal.NAME}", job.ENDED)
+_VOUCHING = (_RECORD, _JOURNAL, job.ENDED)
 
 
 class Sender:
@@ -61,6 +63,14 @@ class Sender:
         member = tarfile.TarInfo(name)
         member.size = len(content)
         self._stream.write(member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE))
+
+
+def hand_over(folder: Path, stream: IO[bytes]) -> None:
+    """Send a job its order, and what an earlier attempt had finished. Traces can stay here."""
+    sender = Sender(folder, stream)
+    for name in (job.ORDER, _RECORD, _JOURNAL):
+        sender.send(name)
+    sender.end()
 
 
 def receive(stream: IO[bytes], folder: Path) -> None:

@@ -11,7 +11,7 @@ from zelit.runner.record import Outcome
 from zelit.runner.remote import job, plan
 from zelit.runner.remote.job import Job
 from zelit.runner.status import Status
-from zelit.runner.text import last_words, one_line
+from zelit.runner.text import OUR_ERROR, last_words, one_line
 
 _SELECTED = [{key: shape.OUTCOME[key] for key in ("id", "adapter", "params", "rules")}]
 
@@ -73,10 +73,12 @@ class Shard:
             return one_line(self._trouble)
         if self.unfetched:
             return f"the fetch failed: the trace of {self.unfetched[0]} is missing"
+        errors, status = self.job.output(job.STDERR), self.job.status
+        said = last_words(errors)
+        if OUR_ERROR in errors and status is not None:
+            return said
         if self.record.get("reason") not in (None, record.UNFINISHED):
             return one_line(self.record["reason"])
-        said = last_words(self.job.output(job.STDERR))
-        status = self.job.status
         how = "was cut off" if status is None else f"left no whole record (exit status {status})"
         return f"the job {how}{f': {said}' if said else ''}"
 

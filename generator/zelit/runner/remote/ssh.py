@@ -14,8 +14,7 @@ from typing import IO
 
 from zelit import progress
 from zelit.errors import ZelitError
-from zelit.runner import journal, record
-from zelit.runner.remote import job, mirror
+from zelit.runner.remote import mirror
 from zelit.runner.remote.job import Job
 from zelit.runner.remote.target import Attempt, Part, Target
 from zelit.runner.text import counted, last_words
@@ -113,7 +112,7 @@ class _Visit(Attempt):
                 self._options += ["-o", f"ServerAliveInterval={_KEEP_ALIVE}"]
             if lacking := self._lacking():
                 size = sum(cache.size(part.folder) for part in lacking)
-                what = f"{counted(len(lacking), 'part')}, {size / 1e6:,.0f} MB"
+                what = f"{counted(len(lacking), 'part')}, {size / 1e6:,.1f} MB"
                 progress.say(f"sending {self._host.name} what it lacks: {what} ...")
             for part in lacking:
                 self._send(part)
@@ -144,10 +143,7 @@ class _Visit(Attempt):
 
     def _work(self) -> None:
         with self._link("the job was cut off", _WORK, self._job.launcher) as (there, back):
-            sender = mirror.Sender(self._job.folder, there)
-            for name in (job.ORDER, f"{job.RUN}/{record.NAME}", f"{job.RUN}/{journal.NAME}"):
-                sender.send(name)
-            sender.end()
+            mirror.hand_over(self._job.folder, there)
             self._hang_up = there.close  # and the job still sends what it has
             try:
                 mirror.receive(back, self._job.folder)

@@ -74,17 +74,16 @@ class _Errand:
 
     def _resume(self, meanwhile: Callable[[], None]) -> int | None:
         """None if there is no run to go on with, or it had another set-up, as on another node."""
-        run = self._folder / job.RUN
         try:
-            earlier = record.read(run)
+            record.read(self._folder / job.RUN)
         except ZelitError:
             return None
         options = f"{self._variables.get('LIT_OPTS', '')} --param=resume={job.RUN}"
         options += f" --max-failures={sys.maxsize}"
         status = self._run(self._variables | {"LIT_OPTS": options}, meanwhile)
-        if record.read(run)["resumed"] != earlier["resumed"] or self.stopping.is_set():
-            return status
-        return None
+        # After any other refusal, such as a GPU that is still dead, the verdicts so far must stay.
+        has_changed = record.CHANGED.encode() in (self._folder / job.STDERR).read_bytes()
+        return None if has_changed else status
 
     def _run(self, variables: dict[str, str], meanwhile: Callable[[], None]) -> int:
         try:

@@ -43,7 +43,7 @@ def see_through(
 def _cancel(attempts: list[Attempt], received: list[signal.Signals]) -> None:
     if attempts:
         progress.say("cancelling ...")
-    for attempt in attempts:
+    for attempt in reversed(attempts):  # or one that waits would take the place of the first
         attempt.cancel()
     deadline = time.monotonic() + _GRACE
     while attempts and len(received) < 2 and time.monotonic() < deadline:
