@@ -16,6 +16,7 @@ from zelit.files import check_keys, read_toml
 
 FORMAT = 1
 MANIFEST = "manifest.toml"
+RUNTIME = "runtime"  # in a stack's part; in lib/, dpctl's run path would let no other be tested
 PROGRAM = "zelit-bundle"  # what the launcher starts, and no other Python environment has
 
 _LAUNCHER = Path(sys.prefix)  # in a bundle, the launcher's part is the Python environment

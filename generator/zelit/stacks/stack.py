@@ -55,7 +55,7 @@ def install_with_numba_dpex() -> Stack:
     """The one release that numba-dpex works on, in an environment that holds both."""
     release = catalogue.NUMBA_DPEX_RELEASE
     if release in _bundled_releases():
-        return _in_folder(release, release, bundled.find(NUMBA_DPEX_ENTRY))
+        return _from_part(release, release, NUMBA_DPEX_ENTRY)
     return _release(release, catalogue.NUMBA_DPEX_PACKAGES)
 
 
@@ -76,7 +76,7 @@ def _bundled_releases() -> dict[str, str]:
 def _in_bundle(name: str) -> Stack:
     releases = _bundled_releases()
     if name in releases or catalogue.is_number(name):
-        return _in_folder(name, releases.get(name, name), bundled.find(f"stacks/{name}"))
+        return _from_part(name, releases.get(name, name), f"stacks/{name}")
     prefix = resident.runtime(name) if resident.is_image(name) else prefixes.load(name)
     # Nothing can be installed or built here, but a series keeps its ABI.
     alike = [each for each in releases if catalogue.series_name(releases[each]) == prefix.series]
@@ -89,8 +89,9 @@ def _in_bundle(name: str) -> Stack:
     return Stack(name, prefix.release, lender.python, libraries, prefix.headers, lender.name)
 
 
-def _in_folder(name: str, release: str, folder: Path) -> Stack:
-    return Stack(name, release, folder / "bin/python", (folder / "lib",), folder / "include")
+def _from_part(name: str, release: str, entry: str) -> Stack:
+    folder = bundled.find(entry)
+    return Stack(name, release, folder / "bin/python", (folder / bundled.RUNTIME,), Path())
 
 
 def _release(release: str, extras: Sequence[str] = ()) -> Stack:
@@ -113,7 +114,7 @@ def _release(release: str, extras: Sequence[str] = ()) -> Stack:
 
     key = [str(python), *map(" ".join, steps)]
     folder = cache.ensure(f"stacks/{release}", key, make, f"installing {what}")
-    return _in_folder(release, release, folder)
+    return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")
 
 
 def _added(name: str) -> Stack:

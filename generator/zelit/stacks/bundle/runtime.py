@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zelit.stacks import refdev
+from zelit.stacks import bundled, refdev
 from zelit.stacks.bundle import part
 from zelit.stacks.bundle.interpreter import Interpreter
 from zelit.stacks.bundle.part import Part
@@ -30,10 +30,15 @@ def stack(entry: str, installed: Stack, python: Interpreter) -> Part:
         python.compile(folder)
         part.copy(prefix / "licensing", folder / "licensing")
         # Intel's libraries take zlib from the system, and a small image has none.
-        part.copy_libraries([*libraries, python.part.folder / "lib/libz.so.1"], folder / "lib")
+        zlib = python.part.folder / "lib/libz.so.1"
+        part.copy_libraries([*libraries, zlib], folder / bundled.RUNTIME)
 
     # A user's prefix may be rebuilt in place.
-    key = [python.part.name, *(f"{file} {file.stat().st_mtime_ns}" for file in libraries)]
+    key = [
+        python.part.name,
+        bundled.RUNTIME,
+        *(f"{file} {file.stat().st_mtime_ns}" for file in libraries),
+    ]
     return part.ensure(entry, [*key, *_LEFT_OUT], fill, f"stack {installed.name}")
 
 
