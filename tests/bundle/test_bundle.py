@@ -11,6 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from zelit.runner.remote import store
+from zelit.stacks import bundle, catalogue
+from zelit.stacks.selection import Selection
+
 pytestmark = pytest.mark.bundle
 
 CASES = "buffer-ownership/used/transfer-(shared|host).py|raw/pooling-off-shared-other-device"
@@ -106,6 +110,31 @@ def test_it_runs_the_probe(there):
     done = there("probe", "--device=reference", "--json")
     assert done.returncode == 0, done.stderr
     assert {arm["status"] for arm in json.loads(done.stdout)["arms"]} == {"pass"}
+
+
+def test_it_lends_dpctl_and_the_bridge_to_a_runtime_of_the_host(there, kit, scratch):
+    (scratch / "own/lib").mkdir(parents=True)
+    for pattern in ("libsycl.so*", "libur_*.so.0"):
+        for library in kit.glob(f"stacks-*/runtime/{pattern}"):
+            shutil.copy(library, scratch / "own/lib")
+    added = there("stacks", "add", "own", "--prefix=own", f"--release={Selection.stack}")
+    assert added.returncode == 0, added.stderr
+    options = ["--stack=own", "--device=reference", "--adapter=v1", "-o", "lent"]
+    done = there("run", "--filter", "ownership/used/transfer-shared.py", *options)
+    assert done.returncode == 0, done.stderr
+    assert f"{scratch}/own/lib/libsycl.so" in (scratch / "lent/run.json").read_text()
+
+
+@pytest.mark.dpex
+def test_its_first_stack_is_its_default_and_brings_numba_dpex(tmp_path):
+    parts = bundle.parts([Selection(stack=catalogue.NUMBA_DPEX_RELEASE), Selection()])
+    store.fill(tmp_path / "kit", parts)
+    case = "numba-dpex/one-context/command-queue-device"
+    command = [tmp_path / "kit" / bundle.launcher(parts), "run", "--device=reference"]
+    subprocess.run([*command, "--filter", case, "-o", tmp_path / "run"], check=False)
+    shutil.rmtree(tmp_path / "kit")
+    record = json.loads((tmp_path / "run/run.json").read_text())
+    assert [test["status"] for test in record["tests"]] == ["pass"]
 
 
 def test_every_file_has_its_checksum(kit):

@@ -10,7 +10,7 @@ from zelit.stacks.stack import Stack
 
 # Compilers for source text, debugging aids, and the packages' own tests. No case loads them.
 _LEFT_OUT = (
-    *("icx-lto.so", "libsycl-jit.*", "libonnxruntime.*", "libsycl-preview.*"),
+    *("icx-lto.so", "libsycl-jit.*", "libsycl-preview.*"),
     *("libur_sanitizer_layer.*", "libtcm_debug.*", "*-gdb.py", "tests", "*.a"),
 )
 
