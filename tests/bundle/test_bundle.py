@@ -126,7 +126,7 @@ def test_it_lends_dpctl_and_the_bridge_to_a_runtime_of_the_host(there, kit, scra
 
 
 @pytest.mark.dpex
-def test_its_first_stack_is_its_default_and_brings_numba_dpex(tmp_path):
+def test_its_first_stack_is_its_default_and_brings_numba_dpex(tmp_path, run_cases):
     parts = bundle.parts([Selection(stack=catalogue.NUMBA_DPEX_RELEASE), Selection()])
     store.fill(tmp_path / "kit", parts)
     case = "numba-dpex/one-context/command-queue-device"
@@ -134,7 +134,9 @@ def test_its_first_stack_is_its_default_and_brings_numba_dpex(tmp_path):
     subprocess.run([*command, "--filter", case, "-o", tmp_path / "run"], check=False)
     shutil.rmtree(tmp_path / "kit")
     record = json.loads((tmp_path / "run/run.json").read_text())
-    assert [test["status"] for test in record["tests"]] == ["pass"]
+    local = run_cases("--filter", case, "--stack", catalogue.NUMBA_DPEX_RELEASE)
+    assert local.returncode == 0
+    assert verdicts(record) == verdicts(local.record)
 
 
 def test_every_file_has_its_checksum(kit):

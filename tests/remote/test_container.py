@@ -135,6 +135,14 @@ def test_a_planted_fault_is_caught_on_the_runtime_of_the_image(run_in):
 
 
 @servers
+def test_each_image_can_run_the_whole_selection(run_in):
+    done = run_in(BARE, *ONE_CASE, "--on", f"podman://{FULL}", "--each-node")
+    assert done.returncode == 0, done.stderr
+    shards = {shard["node"]: shard["status"] for shard in done.record["shards"]}
+    assert shards == {BARE: "complete", FULL: "complete"}
+
+
+@servers
 def test_on_hardware_the_loader_takes_the_driver_of_the_image(podman, zelit):
     """A bundle for hardware has no reference device, so the one found can only be the image's."""
     options = ["--device=hardware", "--loader=1.33.1"]

@@ -16,8 +16,7 @@ from typing import Any
 
 from zelit import progress
 from zelit.errors import ZelitError
-from zelit.runner import journal, record
-from zelit.runner.remote import job, mirror
+from zelit.runner.remote import mirror
 from zelit.runner.remote.job import Job
 from zelit.runner.remote.target import Attempt, Part, Target
 from zelit.runner.text import last_words, one_line
@@ -231,10 +230,7 @@ class _Container(Attempt):
             assert process.stdin and process.stdout
             # The engine will say why it broke the pipe, and `cancel` may have closed it.
             with suppress(BrokenPipeError, ValueError):
-                sender = mirror.Sender(self._job.folder, process.stdin)
-                for name in (job.ORDER, f"{job.RUN}/{record.NAME}", f"{job.RUN}/{journal.NAME}"):
-                    sender.send(name)
-                sender.end()
+                mirror.hand_over(self._job.folder, process.stdin)
             try:
                 mirror.receive(process.stdout, self._job.folder)
             except ZelitError as error:
