@@ -64,7 +64,7 @@ def test_a_second_run_needs_no_network(environment, offline):
 
 @pytest.mark.setup
 def test_a_killed_first_run_and_then_two_at_once(tmp_path, offline):
-    variables = {"ZELIT_CACHE": str(tmp_path / "a cache")}
+    variables = {"ZELIT_CACHE": str(tmp_path / "a cache"), "TMPDIR": str(tmp_path)}
     done = subprocess.run(LIT, env=os.environ | variables | offline, capture_output=True, text=True)
     assert "needs the network" in error_of(done)
 

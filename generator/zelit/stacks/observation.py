@@ -140,10 +140,10 @@ def _check(environment: Environment, observed: Observation) -> None:
 def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
     ledger = Ledger()
     list(ledger.read(trace.splitlines()))
+    output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
     if ledger.stop and ledger.stop.text:
-        details = [ledger.stop.text]
+        details = [ledger.stop.text, *(line for line in output if "zelit-refdev: " in line)][:3]
     else:
-        output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
         details = [line for line in output if not dialects.is_trace(line)][-5:]
     details += map(str, ledger.findings[:3])
     if environment.selection.loader != Selection.loader:

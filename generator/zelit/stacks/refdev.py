@@ -41,7 +41,7 @@ def install_opencl() -> Path:
         wheels.install(folder, packages, what)
 
     entry = cache.ensure("reference/opencl", packages, make, f"installing {what}")
-    return _clear_of_spaces(entry) if bundled.manifest() and " " in str(entry) else entry / "lib"
+    return _clear_of_spaces(entry) if " " in str(entry.resolve()) else entry / "lib"
 
 
 def _clear_of_spaces(part: Path) -> Path:
@@ -52,7 +52,7 @@ def _clear_of_spaces(part: Path) -> Path:
     if " " in str(parent):
         raise ZelitError(
             "the OpenCL CPU runtime can't run from a path with a space in it, and there is one in "
-            "the bundle's, the cache's and TMPDIR. Set ZELIT_CACHE to a folder with none."
+            "both the cache's and TMPDIR. Set ZELIT_CACHE to a folder with none."
         )
 
     def make(folder: Path) -> None:
