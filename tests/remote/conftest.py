@@ -219,7 +219,7 @@ def launch(tmp_path):
         with log.open("w") as file:
             process = subprocess.Popen(
                 [Path(sys.executable).with_name("zelit"), "run", *arguments, *output],
-                env=os.environ | env,
+                env=os.environ | {"LIT_OPTS": "--order=lexical"} | env,  # else the slowest is first
                 stdin=subprocess.DEVNULL,
                 stdout=file,
                 stderr=file,
