@@ -26,7 +26,7 @@ __attribute__((constructor)) static void plant() { setenv("ZELIT_FAULT", "kernel
 def builds(tmp_path_factory):
     """Builds 1 to 8 of the reference device. The last three skip their kernels."""
     sources = native.sources(TOOLS / "refdev") | {"planted.cpp": PLANTED}
-    files = refdev._as_one_unit(sources) | header.render()
+    files = refdev.as_one_unit(sources) | header.render()
     faulty = native.build(
         "tests/driver", "driver.so", "a faulty driver", files, link_flags=["-ldl"]
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zelit.errors import ZelitError, unknown
+from zelit.harness.faults import FAULTS
 from zelit.stacks import host, refdev
 
 AUTO, HARDWARE, REFERENCE = "auto", "hardware", "reference"
@@ -26,6 +27,10 @@ class Device:
     def is_reference(self) -> bool:
         """Whether it was chosen as such. Anything else is handled with a GPU's care."""
         return self.name.startswith(REFERENCE)
+
+    def check_fault(self, fault: str | None) -> None:
+        if fault and FAULTS[fault].in_device and not self.simulated:
+            raise ZelitError(f"the fault {fault} can be planted on the reference device only")
 
 
 def check_name(name: str, driver: Path | None) -> None:
@@ -59,7 +64,7 @@ def prepare(name: str, driver: Path | None) -> Device:
 def _on_opencl(
     name: str, library: Path, leading: tuple[Path, ...], variables: dict[str, str]
 ) -> Device:
-    opencl = refdev.install_opencl()
+    opencl = refdev.clear_of_spaces(refdev.install_opencl())
     variables = refdev.variables(opencl) | variables
     return Device(name, library, leading, (opencl,), variables, simulated=True)
 

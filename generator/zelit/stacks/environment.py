@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelit.errors import ZelitError
-from zelit.harness.faults import FAULTS
 from zelit.resources import PACKAGE
 from zelit.stacks import bridge, bundled, cache, device, loader, native, stack
 from zelit.stacks.device import Device
@@ -90,8 +89,7 @@ def provision(selection: Selection) -> Environment:
         raise ZelitError(f"stack {installed.name} has no adapter v2, which came with 2025.2")
     folder = loader.install(selection.loader)
     chosen = device.prepare(selection.device, selection.driver_path)
-    if selection.fault and FAULTS[selection.fault].in_device and not chosen.simulated:
-        raise ZelitError(f"the fault {selection.fault} can be planted on the reference device only")
+    chosen.check_fault(selection.fault)
     if not selection.driver:
         selection = replace(selection, device=chosen.name)
     return Environment(selection, installed, folder, chosen, bridge.build(installed))

@@ -19,12 +19,12 @@ def build() -> Path:
         "reference/device",
         "libzelit_refdev.so",
         "the reference device",
-        _as_one_unit(native.sources(TOOLS / "refdev")) | header.render(),
+        as_one_unit(native.sources(TOOLS / "refdev")) | header.render(),
         link_flags=["-ldl"],
     )
 
 
-def _as_one_unit(sources: dict[str, str]) -> dict[str, str]:
+def as_one_unit(sources: dict[str, str]) -> dict[str, str]:
     """The sources, renamed so that one unit includes the rest: most of a unit's time is headers."""
     files = {name.replace(".cpp", ".cpp.inc"): text for name, text in sources.items()}
     unit = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp.inc"))
@@ -40,12 +40,13 @@ def install_opencl() -> Path:
         wheels.make_venv(folder, Path(sys.executable).resolve())
         wheels.install(folder, packages, what)
 
-    entry = cache.ensure("reference/opencl", packages, make, f"installing {what}")
-    return _clear_of_spaces(entry) if " " in str(entry.resolve()) else entry / "lib"
+    return cache.ensure("reference/opencl", packages, make, f"installing {what}") / "lib"
 
 
-def _clear_of_spaces(part: Path) -> Path:
+def clear_of_spaces(opencl: Path) -> Path:
     """libintelocl.so finds its data by its own real path, which it cuts at the first space."""
+    if " " not in str(opencl.resolve()):
+        return opencl
     parent = cache.root().resolve()
     if " " in str(parent):
         parent = bundled.temporary_folder().resolve()
@@ -56,13 +57,15 @@ def _clear_of_spaces(part: Path) -> Path:
         )
 
     def make(folder: Path) -> None:
-        for file in (part / "lib").iterdir():
+        for file in opencl.iterdir():
             if file.name == "libintelocl.so":
                 shutil.copyfile(file, folder / file.name)
             else:
                 (folder / file.name).symlink_to(file)
 
-    return cache.ensure_at(parent / f"reference/spaceless-{cache.digest([str(part)])}", make, None)
+    return cache.ensure_at(
+        parent / f"reference/spaceless-{cache.digest([str(opencl)])}", make, None
+    )
 
 
 def variables(opencl: Path) -> dict[str, str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zelit.errors import ZelitError
-from zelit.harness.faults import FAULTS
 from zelit.stacks import device, loader, stack
 from zelit.stacks.environment import Environment, provision
 from zelit.stacks.selection import Selection
@@ -45,8 +44,7 @@ def subject(options: Mapping[str, str]) -> Subject:
     chosen = device.prepare(selection.device, selection.driver_path)
     if chosen.simulated:
         return Subject(provision(selection).variables, simulated=True)
-    if selection.fault and FAULTS[selection.fault].in_device:
-        raise ZelitError(f"the fault {selection.fault} can be planted on the reference device only")
+    chosen.check_fault(selection.fault)
     own = {"loader": loader.SYSTEM, "adapter": "default"}
     swaps = [
         f"{name} {options[name]}"

@@ -61,8 +61,7 @@ def choose(options: Mapping[str, str], python: str | None) -> Subject:
         )
     named = _named_python(python) if python else None
     chosen = device.prepare(selection.device, selection.driver_path)
-    if selection.fault and not chosen.simulated:
-        raise ZelitError(f"the fault {selection.fault} can be planted on the reference device only")
+    chosen.check_fault(selection.fault)
 
     ours = ZELITS if chosen.is_reference else CONTROL
     keeps_loader = options.get("loader") == loader.SYSTEM or (
