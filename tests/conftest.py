@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import signal
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -34,6 +35,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A background job ignores these, and so would every program that the tests send them to.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
     for name, cost in OPTIONAL.items():
         config.addinivalue_line("markers", f"{name}: {cost}; turn it on with --with {name}")
 

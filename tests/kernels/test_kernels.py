@@ -10,14 +10,14 @@ from click.testing import CliRunner
 
 from zelit.cases.kernels import compile_kernels
 from zelit.cases.spirv import repair
-from zelit.cli import kernels as command
+from zelit.cli import kernels as cli
 from zelit.errors import ZelitError
 
 PYTHON = Path(sys.executable)
 
 
 def zelit_kernels(*arguments):
-    return CliRunner().invoke(command.kernels, arguments, catch_exceptions=False)
+    return CliRunner().invoke(cli.command, arguments, catch_exceptions=False)
 
 
 def contents(folder):
@@ -38,9 +38,9 @@ def outdated(tmp_path, monkeypatch, capture):
     for name in "edited-float32-2d.spv", "gone-float32-2d.spv", "notes.txt":
         (folder / name).write_bytes(b"old")
     environment = SimpleNamespace(python=PYTHON, variables=os.environ)
-    monkeypatch.setattr(command, "numba_dpex_environment", lambda: environment)
-    monkeypatch.setattr(command, "TEMPLATES", sources.parent)
-    monkeypatch.setattr(command, "SUITES", folder.parent)
+    monkeypatch.setattr(cli, "numba_dpex_environment", lambda: environment)
+    monkeypatch.setattr(cli, "TEMPLATES", sources.parent)
+    monkeypatch.setattr(cli, "SUITES", folder.parent)
     return folder
 
 
@@ -72,7 +72,7 @@ def test_writing_repairs_and_removes_only_stale_spirv(outdated, capture):
 )
 def test_a_failed_compilation_removes_nothing(outdated, program, message):
     before = contents(outdated)
-    (command.TEMPLATES / "kernels" / "compile.py").write_text(program)
+    (cli.TEMPLATES / "kernels" / "compile.py").write_text(program)
     with pytest.raises(ZelitError, match=message):
         zelit_kernels()
     assert contents(outdated) == before

@@ -78,7 +78,6 @@ def stop_midway(suite, tmp_path):
             cwd=tmp_path,
             env=os.environ | {"LIT_OPTS": "--order=lexical --max-failures=1"},
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         try:
             wait_until(lambda: (suite / "pid").exists() or process.poll() is not None)
