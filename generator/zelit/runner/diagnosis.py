@@ -34,7 +34,10 @@ class Diagnosis:
     ) -> None:
         """`exit_status` is negative for a signal, and None if the case timed out."""
         self._source = source
-        self._profile_prefix = profile_prefix
+        self._passes = [(p.prefix.replace("%profile", profile_prefix), p) for p in source.passes]
+        # lit stops at the first RUN line that fails, so it may never have come to these.
+        used = {check.prefix for check in source.checks}
+        self._unchecked = [prefix for prefix, _ in self._passes if prefix not in used]
         self._exit_status = exit_status
         self._ledger = Ledger()
         self._raw = list(map(dialects.plain, trace.split(b"\n")))
@@ -70,7 +73,8 @@ class Diagnosis:
 
     def _status(self) -> Status:
         stop = self._ledger.stop
-        if self._found(findings.MISSING_CALL) or (stop and stop.kind == markers.BROKEN):
+        is_broken = self._unchecked or (stop and stop.kind == markers.BROKEN)
+        if is_broken or self._found(findings.MISSING_CALL):
             return Status.ERROR
         if self._exit_status is None:
             return Status.TIMEOUT
@@ -86,6 +90,9 @@ class Diagnosis:
         if missing := self._found(findings.MISSING_CALL):
             yield from map(self._of_finding, missing)
             return
+        for prefix in self._unchecked:
+            what = f"the case has no check with the prefix {prefix}"
+            yield Problem(_WHOLENESS, prefix, "a check", what, what)
         failed = list(self._failed_checks())
         if self._exit_status != 0:
             is_cut = not self.lines[-1].startswith("end of trace")
@@ -107,8 +114,7 @@ class Diagnosis:
             yield problem
 
     def _failed_checks(self) -> Iterator[Directive]:
-        for each in self._source.passes:
-            prefix = each.prefix.replace("%profile", self._profile_prefix)
+        for prefix, each in self._passes:
             text = "\n".join([*(self._raw if each.reads_raw else self.lines), ""])
             yield from checks.failing(self._source, prefix, text)
 

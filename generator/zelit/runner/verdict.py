@@ -118,8 +118,5 @@ def _exit_statuses(output: str) -> list[int]:
 
 
 def _filter_failed(output: str) -> bool:
-    """Whether the ledger gave up, as on a full disk, or filecheck found nothing to check."""
-    return any(
-        status == 2 if command.startswith("filecheck ") else "zelit.trace" in command and status > 0
-        for command, status in _commands(output)
-    )
+    """Whether the ledger itself gave up, as it does on a full disk."""
+    return any("zelit.trace" in command and status > 0 for command, status in _commands(output))
