@@ -24,7 +24,7 @@ def command(run: Path, reason: str, suites: Path | None) -> None:
 
     The entries apply to the run's release, adapter and device, whatever the driver.
 
-    Example: zelit accept my-run --reason "The driver frees it twice: compute-runtime issue 123"
+    Example: zelit accept my-run --reason "The driver frees it twice"
     """
     recorded = record.read(run)
     additions = acceptance.accept(recorded, reason, suites or writable_suites("--suites DIR"))
