@@ -19,6 +19,10 @@ OPTIONAL = {
     "stacks": "installs other stacks and loaders",
     "setup": "starts from an empty cache",
     "bundle": "builds a bundle, 2 GB",
+    "icpx": "installs conda-forge's DPC++ compiler",
+    "sanitizers": "builds the reference device with ASan and with TSan",
+    "llvm": "needs LLVM's FileCheck",
+    "wheel": "builds a wheel, and installs it on two Pythons",
     "servers": "starts sshd, Slurm or podman, and sends each a bundle",
 }
 

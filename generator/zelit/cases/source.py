@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from zelit.cases import rules
 
-KEYWORDS = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE", "CASE", "PARAMS"}
+_OF_LIT = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE"}
+KEYWORDS = {*_OF_LIT, "CASE", "PARAMS", "CATCHES", "TAGS"}
 
 _DIRECTIVE = re.compile(r"\s*# ([A-Z][A-Z0-9_-]+): ?(.*)")
 _SUFFIX = re.compile(r"(.*?)(?:-(NOT|DAG|LABEL|SAME|COUNT-[1-9][0-9]*))?")
@@ -85,8 +86,20 @@ class Source:
         pairs = (word.partition("=") for word in " ".join(self.values("PARAMS")).split())
         return {name: value for name, _, value in pairs}
 
+    @property
+    def catches(self) -> list[str]:
+        """The faults that `zelit selftest` plants under this case."""
+        return self._words("CATCHES")
+
+    @property
+    def tags(self) -> list[str]:
+        return self._words("TAGS")
+
     def values(self, keyword: str) -> list[str]:
         return [directive.text for directive in self.directives if directive.name == keyword]
+
+    def _words(self, keyword: str) -> list[str]:
+        return " ".join(self.values(keyword)).replace(",", " ").split()
 
     def _comments(self) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(self.text.split("\n"), 1):

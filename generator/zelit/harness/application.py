@@ -1,9 +1,7 @@
 """The application that a case plays: the `t` of `with case() as t`."""
 
-import os
-import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import dpctl
@@ -15,10 +13,9 @@ from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
 from zelit.harness.idleness import wait_until_settled
 from zelit.harness.memory import Allocation
-from zelit.trace import markers
+from zelit.harness.running import marked
 from zelit.ze.bindings import ZeError
 
-# What the stack can refuse with. Any other exception is a mistake in the case, or in zelit.
 _REFUSALS = (
     SyclError,
     ZeError,
@@ -38,6 +35,7 @@ class Application:
     def __init__(self) -> None:
         self._devices = devices()
         self._contexts: list[Context] = []
+        self._cleanup = ExitStack()  # of what is in no one context
 
     def context(
         self, name: str, device: int = 0, *, ownership: str = "keep", queue: str = "sycl"
@@ -74,21 +72,14 @@ class Application:
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()
         bridge.call("flush_scheduler")
+        self._cleanup.close()
         for context in reversed(self._contexts):
             context._release()
 
 
 @contextmanager
 def running() -> Iterator[Application]:
-    markers.write(markers.BEGIN)
-    try:
+    with marked(_REFUSALS):
         application = Application()
         yield application
         application._release()
-    except Exception as error:
-        kind = markers.REFUSED if isinstance(error, _REFUSALS) else markers.BROKEN
-        markers.write(kind, f"{type(error).__name__}: {error}")
-        traceback.print_exc()
-        # Tearing down a half-used stack can hang on a shut gate or crash, and hide this error.
-        os._exit(1)
-    markers.write(markers.END)

@@ -15,14 +15,23 @@ class Fault(NamedTuple):
 FAULTS = {
     "transfer-leaks": Fault("the runtime never frees what is transferred to it"),
     "keep-freed": Fault("the runtime frees what the application keeps"),
-    "double-free": Fault("a transferred allocation is freed twice"),
+    "double-free": Fault("what is transferred is freed twice"),
+    "free-in-wrong-context": Fault("a transferred allocation is freed in another context"),
+    "free-while-in-use": Fault("what is transferred is freed before its last user is done"),
+    "crash-at-exit": Fault("the output is right, and then teardown ends in a fatal signal"),
     "kernel-skipped": Fault("a launch is accepted, but the kernel never runs", in_device=True),
+    "write-past-end": Fault("a kernel writes past the end of its data", in_device=True),
+    "stale-migration": Fault("a copy of what a kernel changed has the old bytes", in_device=True),
+    "event-signals-early": Fault("an event signals before its work is done", in_device=True),
+    "bad-timestamps": Fault("a kernel's timestamps end before they start", in_device=True),
     "hang": Fault("a launch is accepted, and never signals", in_device=True),
     "device-lost": Fault("a synchronise after a launch returns DEVICE_LOST", in_device=True),
     "peer-residency": Fault("one GPU's memory can't be made resident on another", in_device=True),
     "peer-copy-corrupt": Fault("a copy between GPUs succeeds with wrong bytes", in_device=True),
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
     "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
+    "free-not-returned": Fault("freed memory never becomes free again", in_device=True),
+    "no-memory-modules": Fault("sysman lists no memory module", in_device=True),
 }
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from zelit.profiles import profile
 from zelit.runner.baseline import Baseline
+from zelit.runner.cures import cures
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
-from zelit.stacks.features import ASYNC_SUBMIT, NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES
 from zelit.stacks.observation import Observation
 
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
@@ -38,16 +39,6 @@ class Setting:
         variables["PATH"] = f"{sysconfig.get_path('scripts')}:{variables['PATH']}"  # for filecheck
         variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
         healthy = {name: value for name, value in options.items() if name != "fault"}
-        cures = {
-            PROFILE: f"the case has no counts for this set-up: run `zelit generate "
-            f"{spell_options(healthy)}`",
-            TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
-            f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
-            NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
-            "whose dpctl it was released for",
-            ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
-            TWO_DEVICES: "there is one device only",
-        }
         extras = {PROFILE: known, NUMBA_DPEX: stack.name == catalogue.NUMBA_DPEX_RELEASE}
         return cls(
             adapter=observed.adapter,
@@ -56,7 +47,7 @@ class Setting:
             variables=variables,
             environment=environment,
             features=observed.features | {name for name, present in extras.items() if present},
-            cures=cures,
+            cures=cures(observed, spell_options(healthy)),
             profile_prefix=known.prefix if known else "",
             baseline=Baseline(suites, stack.release, observed.adapter, observed.features),
             careful=not environment.device.is_reference,

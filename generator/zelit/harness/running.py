@@ -1,0 +1,23 @@
+"""Marking where a case begins, and how it ends."""
+
+import os
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from zelit.trace import markers
+
+
+@contextmanager
+def marked(refusals: tuple[type[Exception], ...]) -> Iterator[None]:
+    """`refusals` are what the stack can raise. Any other is a mistake in the case, or in zelit."""
+    markers.write(markers.BEGIN)
+    try:
+        yield
+    except Exception as error:
+        kind = markers.REFUSED if isinstance(error, refusals) else markers.BROKEN
+        markers.write(kind, f"{type(error).__name__}: {error}")
+        traceback.print_exc()
+        # Tearing down a half-used stack can hang on a shut gate or crash, and hide this error.
+        os._exit(1)
+    markers.write(markers.END)

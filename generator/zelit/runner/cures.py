@@ -1,0 +1,18 @@
+"""What to say of a case that is unsupported: why its feature is missing, and how to get it."""
+
+from zelit.stacks import catalogue
+from zelit.stacks.features import ASYNC_SUBMIT, NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.observation import Observation
+
+
+def cures(observed: Observation, options: str) -> dict[str, str]:
+    """By feature. `options` select this set-up on a command line."""
+    return {
+        PROFILE: f"the case has no counts for this set-up: run `zelit generate {options}`",
+        TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
+        f"to its allocation: choose the loader {catalogue.LOADERS[-1]}",
+        NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
+        "whose dpctl it was released for",
+        ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
+        TWO_DEVICES: "there is one device only",
+    }
