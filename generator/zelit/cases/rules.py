@@ -13,6 +13,7 @@ class Rule(NamedTuple):
     kind: str
     text: str
     section: str | None = None
+    untested: str | None = None  # why no case can test it
 
 
 RULES = {
