@@ -4,11 +4,14 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from zelit.harness import bridge, case, kernels, native
-from zelit.ze.bindings import constant, struct
+from zelit.harness.raw import devices
+from zelit.harness.raw.devices import query
+from zelit.ze.bindings import ZeError, constant
 
 _LIBRARIES = re.compile(
     r"/lib(sycl|ur_loader|ur_adapter_level_zero|pi_level_zero|umf|ze|igc|igdfcl|igdgmm|intelocl)"
@@ -16,17 +19,11 @@ _LIBRARIES = re.compile(
 )
 
 
-def _query(call: str, handle: int, struct_name: str) -> Any:
-    properties = struct(struct_name)
-    native.call(call, handle, properties)
-    return properties
-
-
 def _describe(device: Any) -> dict[str, Any]:
     handle = bridge.make("native_device", device.addressof_ref())
-    core = _query("zeDeviceGetProperties", handle, "ze_device_properties_t")
-    module = _query("zeDeviceGetModuleProperties", handle, "ze_device_module_properties_t")
-    access = _query(
+    core = devices.properties(handle)
+    module = query("zeDeviceGetModuleProperties", handle, "ze_device_module_properties_t")
+    access = query(
         "zeDeviceGetMemoryAccessProperties", handle, "ze_device_memory_access_properties_t"
     )
     read_write = constant("ZE_MEMORY_ACCESS_CAP_FLAG_RW")
@@ -47,6 +44,29 @@ def _describe(device: Any) -> dict[str, Any]:
     }
 
 
+def _abilities(used: list[Any]) -> list[str]:
+    """What a few cases need of the devices that they use. No profile varies with these."""
+    handles = [bridge.make("native_device", device.addressof_ref()) for device in used]
+    first, last = handles[0], handles[-1]
+    driver = bridge.make("native_driver", used[0].addressof_ref())
+    questions: dict[str, Callable[[], object]] = {
+        "images": lambda: all(map(devices.has_images, handles)),
+        "sub-devices": lambda: native.loader().list("zeDeviceGetSubDevices", first),
+        "peer-access": lambda: devices.reaches(first, last) and devices.reaches(last, first),
+        "immediate-free": lambda: "immediate" in devices.free_policies(driver),
+        "blocking-free": lambda: "blocking" in devices.free_policies(driver),
+        "deferred-free": lambda: "deferred" in devices.free_policies(driver),
+    }
+    return [ability for ability, question in questions.items() if _says_yes(question)]
+
+
+def _says_yes(question: Callable[[], object]) -> bool:
+    try:
+        return bool(question())
+    except ZeError:  # a driver that lacks the call lacks what it asks about
+        return False
+
+
 def _mapped_files() -> set[str]:
     lines = os.fsdecode(Path("/proc/self/maps").read_bytes()).splitlines()
     return {"/" + line.partition("/")[2] for line in lines}
@@ -62,6 +82,7 @@ def main() -> None:
         }
         if t._devices:
             report["platform"] = t._devices[0].sycl_platform.name
+            report["abilities"] = _abilities(t._devices[:2])
             # A driver may load its compiler only when it is first given a module.
             home = t.context("home")
             home.run(kernels.fill, home.make_buffer(home.alloc_device("memory", [0])), 0, 0)

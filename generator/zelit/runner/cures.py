@@ -1,12 +1,14 @@
 """What to say of a case that is unsupported: why its feature is missing, and how to get it."""
 
-from zelit.stacks import catalogue
+from zelit.stacks import catalogue, features
 from zelit.stacks.features import ASYNC_SUBMIT, NUMBA_DPEX, PROFILE, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.observation import Observation
 
 
 def cures(observed: Observation, options: str) -> dict[str, str]:
     """By feature. `options` select this set-up on a command line."""
+    alone = "there is one device only"
+    apart = "zeDeviceCanAccessPeer denies one of the first two devices access to the other"
     return {
         PROFILE: f"the case has no counts for this set-up: run `zelit generate {options}`",
         TRACE_VALUES: f"loader {observed.loader} prints no handles, so no free can be tied "
@@ -14,5 +16,13 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
         NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
         "whose dpctl it was released for",
         ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
-        TWO_DEVICES: "there is one device only",
+        TWO_DEVICES: alone,
+        features.PEER_ACCESS: apart if len(observed.devices) > 1 else alone,
+        features.IMAGES: "the device has no images: zeDeviceGetImageProperties gives no size",
+        features.SUB_DEVICES: "the first device has no sub-devices: choose `reference:tiled`, "
+        "or on a GPU with tiles set ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
+        **{
+            policy: f"the driver doesn't advertise {policy.replace('-', ' ')}s with zeMemFreeExt"
+            for policy in features.FREE_POLICIES
+        },
     }

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ class Observation:
     dialect: str  # what UR_L0_DEBUG prints: a key of dialects.CALL_PREFIXES
     has_values: bool
     variables: dict[str, str]
+    abilities: list[str] = field(default_factory=list)  # features that no profile records
 
     @property
     def simulated(self) -> bool:
@@ -46,7 +47,7 @@ class Observation:
         """For REQUIRES. Cases use two devices at most, and need a capability on both."""
         first, last = self.devices[0], self.devices[:2][-1]
         features = set(first["features"]) & {*last["features"], "integrated", "discrete"}
-        features |= {self.adapter, f"pci-{first['pci_id'].partition(':')[2]}"}
+        features |= {*self.abilities, self.adapter, f"pci-{first['pci_id'].partition(':')[2]}"}
         features.add("reference" if self.simulated else "hardware")
         if len(self.devices) > 1:
             features.add(TWO_DEVICES)
