@@ -3,7 +3,7 @@
 import pytest
 
 
-def free_memory_falls_by(r, expected):
+def free_memory_falls_by(r, expected, after_free=0):
     r.call("zesInit", 0)
     [driver] = r.list("zesDriverGet")
     core = r.filled("zeDeviceGetProperties", "ze_device_properties_t", r.devices[-1])
@@ -20,18 +20,36 @@ def free_memory_falls_by(r, expected):
         return total - r.filled("zesMemoryGetState", "zes_mem_state_t", module).free
 
     memory = r.alloc("device", 4096, device=r.devices[-1])
+    assert used() == 0
+    r.call("zeContextMakeMemoryResident", r.context, r.devices[-1], memory, 4096)
     assert used() == expected
     r.free(memory)
-    assert used() == 0
+    assert used() == after_free
+    memory = r.alloc("shared", 4096, device=r.devices[-1], data=b"used, so resident")
+    assert used() == after_free + expected
 
 
 @pytest.mark.parametrize("preset", ["battlemage", "integrated"])
-def test_free_memory_follows_allocations(play, preset):
+def test_free_memory_follows_residency(play, preset):
     play(free_memory_falls_by, 4096, device=f"reference:{preset}")
 
 
 def test_free_memory_constant(play):
     play(free_memory_falls_by, 0, fault="free-memory-constant")
+
+
+def test_free_not_returned(play):
+    play(free_memory_falls_by, 4096, 4096, fault="free-not-returned")
+
+
+def test_no_memory_modules(play):
+    def scenario(r):
+        r.call("zesInit", 0)
+        [driver] = r.list("zesDriverGet")
+        devices = r.list("zesDeviceGet", driver)
+        assert [r.list("zesDeviceEnumMemoryModules", device) for device in devices] == [[], []]
+
+    play(scenario, fault="no-memory-modules")
 
 
 @pytest.mark.parametrize(("preset", "on_v2"), [("battlemage", True), ("discrete", False)])

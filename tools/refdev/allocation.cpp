@@ -1,6 +1,7 @@
 #include "allocation.hpp"
 
 #include "device.hpp"
+#include "faults.hpp"
 #include "lock.hpp"
 
 #include <algorithm>
@@ -45,6 +46,7 @@ Allocation* Allocation::create(const Origin& origin, size_t size, size_t alignme
   allocation->id_ = ++heap.lastId;
   allocation->state_ = State::live;
   allocation->residentOn_ = 0;
+  allocation->backed_ = false;
   allocation->poison(pages::Poison::fresh);
   return allocation;
 }
@@ -91,6 +93,8 @@ bool Allocation::covers(const void* pointer, size_t size) const {
 }
 
 void Allocation::free() {
+  if (!freed())
+    plantedFault().onFree(*this);
   state_ = State::freed;
   poison(pages::Poison::freed);
 }
@@ -99,6 +103,11 @@ void Allocation::freeWhenUnused() {
   state_ = State::freeDeferred;
   if (!inUse())
     free();
+}
+
+void Allocation::addUser() {
+  ++users_;
+  backed_ = true;
 }
 
 void Allocation::removeUser() {
@@ -125,6 +134,7 @@ bool Allocation::reachableFrom(const Device& device) const {
 void Allocation::setResident(const Device& device, bool resident) {
   const uint32_t bit = 1u << device.index;
   residentOn_ = resident ? residentOn_ | bit : residentOn_ & ~bit;
+  backed_ |= resident;
 }
 
 bool Allocation::hidden() const {

@@ -44,7 +44,7 @@ public:
   void freeWhenUnused();
 
   // Submitted commands that name the allocation. Its address isn't reused until they have run.
-  void addUser() { ++users_; }
+  void addUser();
   void removeUser();
   bool inUse() const { return users_ > 0; }
 
@@ -55,6 +55,8 @@ public:
   // Whether the device's kernels can follow a pointer into the allocation.
   bool reachableFrom(const Device& device) const;
   void setResident(const Device& device, bool resident);
+  // How much of its device's memory it takes: as on a GPU, none until it is resident or used.
+  size_t residentBytes() const { return backed_ && origin_.device && !freed() ? size_ : 0; }
 
 private:
   enum class State { live, freeDeferred, freed };
@@ -75,6 +77,7 @@ private:
   unsigned users_ = 0;
   unsigned opens_ = 0;
   uint32_t residentOn_ = 0; // a bit for each device
+  bool backed_ = false;
 };
 
 } // namespace refdev

@@ -29,6 +29,14 @@ ze_device_uuid_t Device::uuid() const {
 uint64_t Device::freeMemory() const {
   uint64_t left = kDeviceMemorySize;
   for (const Allocation* allocation : Allocation::all())
+    if (allocation->origin().device == this)
+      left -= std::min(left, allocation->residentBytes());
+  return left;
+}
+
+uint64_t Device::unallocatedMemory() const {
+  uint64_t left = kDeviceMemorySize;
+  for (const Allocation* allocation : Allocation::all())
     if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE &&
         allocation->origin().device == this)
       left -= allocation->size();

@@ -25,7 +25,8 @@ struct Device : Object {
   uint32_t queueGroupCount() const { return preset.integrated ? 1 : 2; }
   void requireQueueGroup(uint32_t ordinal) const;
   ze_device_uuid_t uuid() const;
-  uint64_t freeMemory() const;
+  uint64_t unallocatedMemory() const;
+  uint64_t freeMemory() const; // as sysman tells it
 
   const Preset& preset;
   const uint32_t index; // before ZE_AFFINITY_MASK

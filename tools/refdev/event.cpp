@@ -3,6 +3,7 @@
 
 #include "context.hpp"
 #include "device.hpp"
+#include "faults.hpp"
 #include "query.hpp"
 
 namespace refdev {
@@ -36,7 +37,9 @@ const std::shared_ptr<Signal>& Event::manualSignal() const {
 }
 
 ze_kernel_timestamp_result_t timestampsOf(const Signal& signal) {
-  return {{signal.start, signal.end}, {signal.start, signal.end}};
+  ze_kernel_timestamp_data_t times = {signal.start, signal.end};
+  plantedFault().onKernelTimestamps(times);
+  return {times, times};
 }
 
 ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* desc,

@@ -1,7 +1,10 @@
 #include "faults.hpp"
 
 #include "allocation.hpp"
-#include "diagnostics.hpp"
+#include "device.hpp"
+
+#include <algorithm>
+#include <map>
 
 namespace refdev {
 namespace {
@@ -26,6 +29,81 @@ struct KernelSkipped : Fault {
     if (command.kind == Command::Kind::launch)
       command.work = nullptr;
   }
+};
+
+// A launch runs one more layer of work-items than was asked for, along its outermost axis.
+struct WritePastEnd : Fault {
+  void onLaunch(opencl::Launch& launch, const spirv::EntryPoint& entryPoint) override {
+    const size_t axis = launch.globalSize[2] > 1 ? 2 : launch.globalSize[1] > 1 ? 1 : 0;
+    if (entryPoint.requiredGroupSize[axis] == 0)
+      launch.groupSize[axis] = 1;
+    launch.globalSize[axis] += launch.groupSize[axis];
+  }
+};
+
+// A copy out of an allocation doesn't see what the last kernel to change it wrote.
+class StaleMigration : public Fault {
+public:
+  void onSubmit(Command& command) override {
+    if (command.kind == Command::Kind::launch && command.work) {
+      for (const void* pointer : command.pointers)
+        if (const Allocation* allocation = Allocation::findLive(pointer))
+          command.work = [this, allocation, run = command.work] { watch(*allocation, run); };
+    } else if (command.kind == Command::Kind::copy) {
+      const Allocation* source = Allocation::findLive(command.pointers[1]);
+      if (source && source != Allocation::findLive(command.pointers[0]))
+        command.work = [this, source, copy = command.work] { rewind(*source, copy); };
+    }
+  }
+
+private:
+  struct Change {
+    std::string before, after;
+  };
+
+  static std::string contents(const Allocation& allocation) {
+    return {allocation.base(), allocation.size()};
+  }
+
+  void watch(const Allocation& allocation, const std::function<void()>& run) {
+    const std::string before = contents(allocation);
+    run();
+    const std::string after = contents(allocation);
+    Locked locked;
+    if (after != before)
+      changes_[allocation.id()] = {before, after};
+  }
+
+  void rewind(const Allocation& source, const std::function<void()>& copy) {
+    Locked locked;
+    const auto& [before, after] = changes_[source.id()];
+    std::vector<size_t> rewound;
+    for (size_t i = 0; i < after.size(); ++i)
+      if (before[i] != after[i] && source.base()[i] == after[i]) // else overwritten since
+        source.base()[rewound.emplace_back(i)] = before[i];
+    copy();
+    for (const size_t i : rewound)
+      source.base()[i] = after[i];
+  }
+
+  std::map<uint64_t, Change> changes_; // by the allocation's id
+};
+
+// Work that is held back by an event signals its own at once. Work that can start is spared: there
+// the fault would be a race, which a case could lose.
+struct EventSignalsEarly : Fault {
+  void onHeld(Command& command) override {
+    if (command.work && command.signal) {
+      *command.signal = {true, deviceTime(), deviceTime()};
+      command.signal = nullptr;
+    }
+  }
+};
+
+// The adapters take an end before the start for a wrapped counter, and add the counter's range. So
+// SYCL sees a kernel that starts long before it was submitted, and runs for centuries.
+struct BadTimestamps : Fault {
+  void onKernelTimestamps(ze_kernel_timestamp_data_t& times) override { times = {2000, 1000}; }
 };
 
 // A launch is accepted, and never starts or signals.
@@ -73,12 +151,36 @@ struct PeerCopyRefused : Fault {
 };
 
 struct FreeMemoryConstant : Fault {
-  void onMemoryState(zes_mem_state_t& state) override { state.free = state.size; }
+  void onMemoryState(const Device&, zes_mem_state_t& state) override { state.free = state.size; }
+};
+
+struct FreeNotReturned : Fault {
+  void onFree(const Allocation& allocation) override {
+    lost[allocation.origin().device] += allocation.residentBytes();
+  }
+
+  void onMemoryState(const Device& device, zes_mem_state_t& state) override {
+    state.free -= std::min(state.free, lost[&device]);
+  }
+
+  std::map<const Device*, uint64_t> lost;
+};
+
+struct NoMemoryModules : Fault {
+  void onMemoryModules(size_t& count) override { count = 0; }
 };
 
 Fault* createFault(const std::string& name) {
   if (name == "kernel-skipped")
     return new KernelSkipped;
+  if (name == "write-past-end")
+    return new WritePastEnd;
+  if (name == "stale-migration")
+    return new StaleMigration;
+  if (name == "event-signals-early")
+    return new EventSignalsEarly;
+  if (name == "bad-timestamps")
+    return new BadTimestamps;
   if (name == "hang")
     return new Hang;
   if (name == "device-lost")
@@ -91,6 +193,10 @@ Fault* createFault(const std::string& name) {
     return new PeerCopyRefused;
   if (name == "free-memory-constant")
     return new FreeMemoryConstant;
+  if (name == "free-not-returned")
+    return new FreeNotReturned;
+  if (name == "no-memory-modules")
+    return new NoMemoryModules;
   return new Fault; // any other name is another layer's
 }
 

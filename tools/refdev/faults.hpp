@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command.hpp"
+#include "opencl.hpp"
 
 namespace refdev {
 
@@ -16,9 +17,16 @@ struct Fault {
   // Called as each command is appended to a list, and again as it is handed to a device.
   virtual void onAppend(Command&) {}
   virtual void onSubmit(Command&) {}
+  // Then, if the command or one before it in its stream still waits for an event.
+  virtual void onHeld(Command&) {}
+
+  virtual void onLaunch(opencl::Launch&, const spirv::EntryPoint&) {}
+  virtual void onKernelTimestamps(ze_kernel_timestamp_data_t&) {}
 
   virtual void onMakeResident(const Allocation&, const Device&) {}
-  virtual void onMemoryState(zes_mem_state_t&) {}
+  virtual void onFree(const Allocation&) {}
+  virtual void onMemoryModules(size_t& /*count*/) {}
+  virtual void onMemoryState(const Device&, zes_mem_state_t&) {}
 };
 
 Fault& plantedFault();

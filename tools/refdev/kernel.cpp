@@ -1,6 +1,7 @@
 // Kernels, and the appends that launch them.
 #include "allocation.hpp"
 #include "command_list.hpp"
+#include "faults.hpp"
 #include "module.hpp"
 #include "query.hpp"
 
@@ -104,6 +105,7 @@ ze_result_t appendLaunch(CommandList& list, const Kernel& kernel, const ze_group
                         groups.groupCountZ * group[2]};
   opencl::Launch launch = {kernel.entryPoint.name, kernel.arguments, kernel.offset, global, group};
   withholdHostPointers(launch);
+  plantedFault().onLaunch(launch, kernel.entryPoint);
   Command command;
   command.kind = Command::Kind::launch;
   command.pointers = pointersIn(launch.arguments);

@@ -22,7 +22,7 @@ ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const D
     return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
   if ((alignment & (alignment - 1)) != 0 || alignment > kMaxAllocationSize)
     return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
-  if (type == ZE_MEMORY_TYPE_DEVICE && size > device->freeMemory())
+  if (type == ZE_MEMORY_TYPE_DEVICE && size > device->unallocatedMemory())
     return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   const Allocation* allocation =
       Allocation::create(origin, size, std::max(alignment, pageSizeOn(device)));

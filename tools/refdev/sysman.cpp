@@ -49,7 +49,9 @@ ze_result_t zesDeviceEnumMemoryModules(ze_device_handle_t handle, uint32_t* coun
   const auto device = lookUp<Device>(handle);
   if (!device->memoryModule)
     device->memoryModule = publish(std::make_shared<MemoryModule>(*device));
-  return answerList(count, modules, &device->memoryModule, 1);
+  size_t available = 1;
+  plantedFault().onMemoryModules(available);
+  return answerList(count, modules, &device->memoryModule, available);
 }
 
 ze_result_t zesMemoryGetProperties(zes_mem_handle_t module, zes_mem_properties_t* out) {
@@ -68,7 +70,7 @@ ze_result_t zesMemoryGetState(zes_mem_handle_t module, zes_mem_state_t* out) {
   state.health = ZES_MEM_HEALTH_OK;
   state.size = kDeviceMemorySize;
   state.free = device.freeMemory();
-  plantedFault().onMemoryState(state);
+  plantedFault().onMemoryState(device, state);
   return ZE_RESULT_SUCCESS;
 }
 

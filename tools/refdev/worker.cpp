@@ -12,6 +12,11 @@ namespace {
 
 bool deviceLost = false;
 
+bool isWaiting(const Command& command) {
+  return std::any_of(command.waits.begin(), command.waits.end(),
+                     [](const auto& wait) { return !wait->set; });
+}
+
 void doWork(const Command& command) {
   std::string failure;
   try {
@@ -35,12 +40,19 @@ ze_result_t Stream::synchronize(uint64_t timeoutNs) const {
   return hostWait([&] { return completed >= goal; }, timeoutNs);
 }
 
+bool Stream::held() const {
+  return std::any_of(pending.begin(), pending.end(),
+                     [](const auto& submitted) { return isWaiting(submitted.command); });
+}
+
 void Worker::submit(const std::shared_ptr<Stream>& stream, Command command) {
   if (!started_) {
     std::thread([this] { serve(); }).detach();
     started_ = true;
   }
   plantedFault().onSubmit(command);
+  if (isWaiting(command) || stream->held())
+    plantedFault().onHeld(command);
   std::vector<Allocation*> allocations;
   for (const void* pointer : command.pointers) {
     Allocation* allocation = Allocation::around(pointer);
@@ -74,8 +86,7 @@ void Worker::serve() {
 
 Worker::Streams::iterator Worker::readyStream() {
   return std::find_if(streams_.begin(), streams_.end(), [](const auto& stream) {
-    const auto& waits = stream->pending.front().command.waits;
-    return std::all_of(waits.begin(), waits.end(), [](const auto& wait) { return wait->set; });
+    return !isWaiting(stream->pending.front().command);
   });
 }
 
