@@ -2,3 +2,5 @@
 #include "buffers.hpp"
 #include "handles.hpp"
 #include "launch.hpp"
+#include "timing.hpp"
+#include "usm.hpp"

@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from zelit.harness import idleness
+
 # The numbers are shared with tools/bridge/bridge.hpp.
 _OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
-
-_pending: list[object] = []
 
 
 class SyclError(Exception):
@@ -32,18 +32,10 @@ def call(name: str, *arguments: Any) -> None:
     function.restype = ctypes.c_char_p
     # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
     converted = [ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments]
-    _pending.append(object())
-    try:
+    with idleness.watched():
         thrown = function(*converted)
-    finally:
-        _pending.pop()
     if thrown is not None:
         raise SyclError(f"{name}: {thrown.decode(errors='replace')}")
-
-
-def pending_call() -> object | None:
-    """What identifies the call under way, for a thread that watches whether it blocks."""
-    return next(iter(_pending[-1:]), None)
 
 
 def make(name: str, *arguments: Any) -> int:

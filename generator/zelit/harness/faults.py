@@ -10,6 +10,7 @@ from typing import NamedTuple
 class Fault(NamedTuple):
     description: str
     in_device: bool = False  # planted by the reference device, so not to be had on hardware
+    takes_away: bool = False  # a feature, so that its cases turn unsupported and don't fail
 
 
 FAULTS = {
@@ -31,12 +32,21 @@ FAULTS = {
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
     "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
     "free-not-returned": Fault("freed memory never becomes free again", in_device=True),
-    "no-memory-modules": Fault("sysman lists no memory module", in_device=True),
+    "no-memory-modules": Fault("sysman lists no memory module", in_device=True, takes_away=True),
 }
 
 
 def planted(name: str) -> bool:
     return os.environ.get("ZELIT_FAULT") == name
+
+
+def arm_exit() -> None:
+    """For crash-at-exit: among C's exit handlers, which is where the runtime tears itself down."""
+    if planted("crash-at-exit"):
+        import ctypes
+
+        libc = ctypes.CDLL(None)
+        libc.on_exit(libc.abort, None)
 
 
 def ownership_received(ownership: str) -> str:

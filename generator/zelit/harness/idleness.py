@@ -6,24 +6,36 @@ is stuck.
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-from zelit.harness import bridge
 
 _SAMPLES = 10  # in a row, so that a hand-over between two threads isn't taken for a standstill
 _INTERVAL = 0.002
 _SETTLE_SECONDS = 2
 _SPIN_SECONDS = 0.05  # of processor time in one call: v1 and GPU drivers wait by spinning
 
+_pending: list[object] = []  # what identifies each call under way
+
+
+@contextmanager
+def watched() -> Iterator[None]:
+    """Around a call into SYCL or Level Zero, so that another thread can tell whether it blocks."""
+    _pending.append(call := object())
+    try:
+        yield
+    finally:
+        _pending.remove(call)
+
 
 def wait_until_blocked(ended: threading.Event) -> None:
-    """Return when a call into SYCL has every thread asleep or spinning, or `ended` is set."""
-    watched, start, idle = None, 0.0, 0
+    """Return when a watched call has every thread asleep or spinning, or `ended` is set."""
+    seen, start, idle = None, 0.0, 0
     while not ended.wait(_INTERVAL):
         spent = time.process_time() - time.thread_time()
-        call = bridge.pending_call()
-        if call is None or call is not watched:
-            watched, start, idle = call, spent, 0
+        call = next(iter(_pending[-1:]), None)
+        if call is None or call is not seen:
+            seen, start, idle = call, spent, 0
             continue
         idle = idle + 1 if _others_are_asleep() else 0
         if idle == _SAMPLES or spent - start > _SPIN_SECONDS:

@@ -1,10 +1,12 @@
 """The application's own Level Zero calls, each marked so that the ledger knows whose it is."""
 
 import functools
+from contextlib import suppress
 from typing import Any
 
-from zelit.trace import markers
-from zelit.ze.bindings import Loader, constant, struct
+from zelit.harness import idleness
+from zelit.trace import markers, watching
+from zelit.ze.bindings import Loader, ZeError, constant, struct
 
 FOREVER = 2**64 - 1
 
@@ -15,7 +17,23 @@ def loader() -> Loader:
 
 
 def call(name: str, *arguments: Any) -> Any:
-    return loader().call(name, *arguments)
+    with idleness.watched():
+        return loader().call(name, *arguments)
+
+
+def refused(call_name: str, *arguments: Any) -> Any:
+    """Make a call that should fail. The ledger has its result. If it succeeds, give its output."""
+    markers.write(markers.TRY, call_name)
+    with suppress(ZeError):
+        return call(call_name, *arguments)
+    return None
+
+
+def watch(topic: str) -> None:
+    """Have the ledger show the calls of a topic from here on."""
+    if topic not in watching.TOPICS:
+        raise ValueError(f"the topics are {', '.join(watching.TOPICS)}, and {topic!r} is none")
+    markers.write(markers.WATCH, topic)
 
 
 def say(line: str) -> None:

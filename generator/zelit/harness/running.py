@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from zelit.harness import faults
 from zelit.trace import markers
 
 
@@ -12,6 +13,7 @@ from zelit.trace import markers
 def marked(refusals: tuple[type[Exception], ...]) -> Iterator[None]:
     """`refusals` are what the stack can raise. Any other is a mistake in the case, or in zelit."""
     markers.write(markers.BEGIN)
+    faults.arm_exit()
     try:
         yield
     except Exception as error:

@@ -9,6 +9,7 @@ from zelit.trace.calls import CONTEXT, KERNEL, LIST, MEMORY, MODULE
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
 from zelit.trace.findings import Finding
 from zelit.trace.objects import Object, Objects
+from zelit.trace.watching import Watch
 from zelit.trace.wrapping import Wrapping
 
 RUNTIME = "runtime"
@@ -37,6 +38,9 @@ class Ledger:
         self.caller = RUNTIME  # who creates the objects that no marker claims
         self._devices: dict[int | None, str] = {}
         self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
+        self._tries: set[tuple[str, str]] = set()  # likewise
+        self._is_abandoned = False
+        self._watch = Watch(self.objects, self._devices)
         self._wrapping = Wrapping()
         self._named_memory: list[Object] = []
         self._housekeeping: Counter[tuple[str, str]] = Counter()  # by stem, and alloc or free
@@ -58,25 +62,39 @@ class Ledger:
 
     def marked(self, marker: Marker) -> str | None:
         """Take a marker, and give its line if it has one."""
-        if marker.kind == markers.SAY:
-            self._wrapping.hear(marker.text)
-            return marker.text
-        if marker.kind in (markers.END, markers.REFUSED, markers.BROKEN):
-            self.stop = marker
-            if marker.kind != markers.END:
+        match marker.kind, marker.text.split():
+            case markers.SAY, _:
+                self._wrapping.hear(marker.text)
+                return marker.text
+            case markers.END, _:
+                self.stop = marker
+            case markers.REFUSED | markers.BROKEN, _:
+                self.stop = marker
                 return f"{marker.kind} {marker.text}"
-        elif marker.kind == markers.NAME and len(words := marker.text.split()) == 2:
-            self._devices[_handle(words[0])] = words[1]
-        elif marker.kind == markers.CALL and len(words := marker.text.split()) >= 3:
-            call, name, by, *handle = words
-            for thread in marker.threads:
-                self._claims[thread, call] = _Claim(name, by, _handle("".join(handle)))
+            case markers.NAME, [handle, name]:
+                self._devices[_handle(handle)] = name
+            case markers.CALL, [call, name, by, *handles]:
+                for thread in marker.threads:
+                    self._claims[thread, call] = _Claim(name, by, _handle("".join(handles)))
+            case markers.TRY, [call]:
+                self._tries.update((thread, call) for thread in marker.threads)
+            case markers.WATCH, [topic]:
+                self._watch.topics.add(topic)
+            case markers.NATIVE, [kind, handle, name]:
+                return self._identify(kind, _handle(handle), name)
+            case markers.ABANDON, _:
+                self._is_abandoned = True
         return None
 
     def returned(self, event: Return) -> str | None:
         """Take a call's return, and give its line if it has one."""
         entry = self.entries.pop(event.thread, None)
         self.has_values |= event.result == SUCCESS
+        if self._tries and (event.thread, event.call) in self._tries:
+            self._tries.remove((event.thread, event.call))
+            if event.result != SUCCESS:
+                self._claims.pop((event.thread, event.call), None)
+                return f"refuse {event.call} result={event.result}"
         if event.call in calls.DESTRUCTIONS:
             return self._destroy(event, entry.line if entry else event.line)
         claim = self._claims.pop((event.thread, event.call), None)
@@ -88,7 +106,7 @@ class Ledger:
             return self._launch(event)
         elif event.call in calls.COPIES:
             return self._copy(event)
-        return None
+        return self._watch.line(event) if self._watch.topics else None
 
     def check_use(self, event: Return) -> Object | None:
         """Check the context of one of calls.USES, and give the allocation. Cases don't ask this."""
@@ -107,6 +125,18 @@ class Ledger:
     def left(self) -> list[Object]:
         """The objects that a call created and none has destroyed, oldest first."""
         return [live for live in self.objects.all_live() if live.by != _UNTRACED]
+
+    def _identify(self, kind: str, handle: int | None, name: str) -> str:
+        """Say which object a handle is. One that had only a number takes the name."""
+        found = self.objects.live(kind, handle)
+        if found is None and kind == CONTEXT and not self.objects.destroyed(kind, handle):
+            found = self._context_of(kind, handle, 0)
+        if found is None:
+            return f"native {name} is no live {kind}"
+        line = f"native {name} is {found.name} {kind}{found.place} by={found.by}"
+        if "#" in found.name and kind != MEMORY:
+            found.name = name
+        return line
 
     def _create(self, event: Return, claim: _Claim | None) -> str | None:
         kind, argument, parent = calls.CREATIONS[event.call]
@@ -152,7 +182,7 @@ class Ledger:
         else:
             detail = f"first by={target.destroyed_by}, again by={by}"
             self._find(findings.DOUBLE_FREE, target.name, detail, event.line, about=target)
-        if kind not in _ALWAYS_SHOWN and target.by == RUNTIME:
+        if kind not in _ALWAYS_SHOWN and target.by == RUNTIME and "#" in target.name:
             return None
         place = f" in={context.name}" if context else ""
         outcome = "" if event.result == SUCCESS else f" result={event.result}"
@@ -186,7 +216,9 @@ class Ledger:
             return f"launch {name} in=unknown"
         if kernel:
             self._is_foreign(kernel, commands.context, findings.LAUNCHED, event.line)
-        return f"launch {name}{commands.place} on={self._devices.get(commands.device, 'unknown')}"
+        via = "" if "#" in commands.name else f" via={commands.name}"
+        device = self._devices.get(commands.device, "unknown")
+        return f"launch {name}{commands.place} on={device}{via}"
 
     def _copy(self, event: Return) -> str:
         commands = self.objects.live(LIST, event.number("hCommandList"))
@@ -250,7 +282,7 @@ class Ledger:
         for entry in self.unreturned():
             self._find(findings.UNRETURNED_CALL, entry.call, "never returned", entry.line)
         # What a case leaves behind when it stops early is no leak of the runtime's.
-        for left in self.left() if ended else []:
+        for left in self.left() if ended and not self._is_abandoned else []:
             detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
             self._find(findings.LEAK, left.name, detail, left.line)
         yield from self._accounts() if self.has_values else []

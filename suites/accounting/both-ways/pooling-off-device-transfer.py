@@ -2,6 +2,8 @@
 # CASE: accounting/both-ways/pooling-off-device-transfer.py
 # PARAMS: scenario=both-ways pooling=off memory=device ownership=transfer
 
+# CATCHES: transfer-leaks, keep-freed, double-free, free-in-wrong-context
+# TAGS: smoke
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

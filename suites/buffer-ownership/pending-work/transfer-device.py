@@ -1,6 +1,8 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/pending-work/transfer-device.py
 # PARAMS: use=pending-work ownership=transfer memory=device
+# CATCHES: free-while-in-use
+# TAGS: smoke
 # REQUIRES: device-usm, trace-values, async-submit
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

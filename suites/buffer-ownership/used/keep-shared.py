@@ -1,6 +1,8 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/used/keep-shared.py
 # PARAMS: use=used ownership=keep memory=shared
+# CATCHES: keep-freed, hang, device-lost, crash-at-exit
+# TAGS: smoke
 # REQUIRES: shared-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

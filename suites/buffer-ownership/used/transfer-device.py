@@ -1,6 +1,8 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/used/transfer-device.py
 # PARAMS: use=used ownership=transfer memory=device
+# CATCHES: transfer-leaks, double-free, free-in-wrong-context, kernel-skipped, write-past-end
+# TAGS: smoke
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

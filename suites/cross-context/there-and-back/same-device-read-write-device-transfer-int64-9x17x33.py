@@ -1,6 +1,8 @@
 # Generated from templates/cross-context/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: cross-context/there-and-back/same-device-read-write-device-transfer-int64-9x17x33.py
 # PARAMS: route=there-and-back away=same-device access=read-write memory=device ownership=transfer dtype=int64 shape=9x17x33
+# CATCHES: stale-migration, kernel-skipped
+# TAGS: smoke
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

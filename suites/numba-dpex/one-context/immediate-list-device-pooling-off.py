@@ -1,6 +1,7 @@
 # Generated from templates/numba-dpex/live.py.j2; edit that, then run `zelit generate`.
 # CASE: numba-dpex/one-context/immediate-list-device-pooling-off.py
 # PARAMS: contexts=one-context queue=immediate-list memory=device pooling=off
+# CATCHES: kernel-skipped
 # REQUIRES: device-usm, trace-values, numba-dpex
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %dpex-python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

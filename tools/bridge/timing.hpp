@@ -1,0 +1,2 @@
+// Profiled launches.
+#pragma once

@@ -1,0 +1,2 @@
+// Unified shared memory, where dpctl lacks a call.
+#pragma once
