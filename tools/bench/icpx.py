@@ -1,0 +1,24 @@
+"""conda-forge's DPC++ compiler, for comparing with tests that are written in C++."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from zelit.stacks import cache, conda, programs
+
+RELEASE = "2025.3.2"  # what it builds runs on stack 2025.3.x, whose libsycl.so.8 it needs
+
+
+def install() -> Path:
+    """The compiler's prefix in the cache."""
+    what = f"the DPC++ compiler {RELEASE}"
+
+    def make(folder: Path) -> None:
+        conda.install(folder, [f"dpcpp_linux-64=={RELEASE}"], what)
+
+    return cache.ensure(f"compilers/dpcpp-{RELEASE}", [], make, f"installing {what}")
+
+
+def build(source: Path, program: Path, flags: Sequence[str] = ()) -> None:
+    """Compile and link one file with `icpx -fsycl`, on the system's libstdc++."""
+    command = [f"{install()}/bin/icpx", "-fsycl", str(source), *flags, "-o", str(program)]
+    programs.run(command, f"compile {source.name}", scratch=program.parent)
