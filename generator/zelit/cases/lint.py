@@ -11,13 +11,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from zelit.cases.rules import RULES
-from zelit.cases.source import KEYWORDS, Directive, Source
+from zelit.cases.source import KEYWORDS, TAGS, Directive, Source
+from zelit.errors import unknown
+from zelit.harness.faults import FAULTS
 from zelit.profiles.profile import PREFIX_START
 from zelit.stacks import features
 
 Problem = tuple[int, str]  # a line of the case, and what is wrong there
 
 _SUFFIXES = "-NOT, -DAG, -LABEL, -SAME and -COUNT-n"
+_NAMES = {"CATCHES": ("fault", tuple(FAULTS)), "TAGS": ("tag", TAGS)}
 _BLOCK = re.compile(r"\{\{(.*?)\}\}|\[\[(\w+):(.*?\]*)\]\]|\[\[(\w+)\]\]")
 
 
@@ -32,6 +35,17 @@ def problems(source: Source) -> Iterator[Problem]:
         yield from _order(checks)
         yield from _patterns(checks)
     yield from _evidence(source)
+    yield from tagging(source)
+
+
+def tagging(source: Source) -> Iterator[Problem]:
+    """A mistyped fault or tag would leave the case out of a selection, in silence."""
+    for directive in source.directives:
+        if directive.name in _NAMES:
+            what, known = _NAMES[directive.name]
+            for word in directive.words:
+                if word not in known:
+                    yield directive.line, str(unknown(what, word, known))
 
 
 def _prefixes(source: Source) -> dict[str, int]:

@@ -1,15 +1,16 @@
 """Reading a case file: its directives, checks, parameters and rules."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from zelit.cases import rules
 
 _OF_LIT = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE"}
 KEYWORDS = {*_OF_LIT, "CASE", "PARAMS", "CATCHES", "TAGS"}
+SMOKE = "smoke"
+TAGS = (SMOKE,)
 
 _DIRECTIVE = re.compile(r"\s*# ([A-Z][A-Z0-9_-]+): ?(.*)")
 _SUFFIX = re.compile(r"(.*?)(?:-(NOT|DAG|LABEL|SAME|COUNT-[1-9][0-9]*))?")
@@ -23,16 +24,21 @@ class Directive(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        return self._parts[0]
+        return _parts(self.name)[0]
 
     @property
     def suffix(self) -> str:
-        return self._parts[1]
+        return _parts(self.name)[1]
 
     @property
-    def _parts(self) -> tuple[str, ...]:
-        match = _SUFFIX.fullmatch(self.name)
-        return match.groups("") if match else (self.name, "")
+    def words(self) -> list[str]:
+        return self.text.replace(",", " ").split()
+
+
+@cache
+def _parts(name: str) -> tuple[str, ...]:
+    match = _SUFFIX.fullmatch(name)
+    return match.groups("") if match else (name, "")
 
 
 class Pass(NamedTuple):
@@ -54,7 +60,7 @@ class Source:
     @cached_property
     def directives(self) -> list[Directive]:
         found, rule = [], None
-        for number, line in self._comments():
+        for number, line in self._comments:
             match = _DIRECTIVE.fullmatch(line)
             if match and not rules.ID.fullmatch(match[1]):
                 found.append(Directive(number, match[1], match[2].strip(), rule))
@@ -62,11 +68,11 @@ class Source:
                 rule = named[0]
         return found
 
-    @property
+    @cached_property
     def checks(self) -> list[Directive]:
         return [directive for directive in self.directives if directive.name not in KEYWORDS]
 
-    @property
+    @cached_property
     def passes(self) -> list[Pass]:
         return [
             Pass(run.line, re.findall(r"(?<!\S)-\S+", arguments), "%raw" in run.text)
@@ -75,10 +81,10 @@ class Source:
             for arguments in re.findall(r"\bfilecheck\b([^|]*)", run.text)
         ]
 
-    @property
+    @cached_property
     def rules(self) -> list[str]:
         directives = {directive.line for directive in self.directives}
-        comments = [line for number, line in self._comments() if number not in directives]
+        comments = [line for number, line in self._comments if number not in directives]
         return sorted(set(rules.ID.findall("\n".join(comments))))
 
     @property
@@ -99,9 +105,9 @@ class Source:
         return [directive.text for directive in self.directives if directive.name == keyword]
 
     def _words(self, keyword: str) -> list[str]:
-        return " ".join(self.values(keyword)).replace(",", " ").split()
+        return [word for each in self.directives if each.name == keyword for word in each.words]
 
-    def _comments(self) -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if line.lstrip().startswith("#"):
-                yield number, line
+    @cached_property
+    def _comments(self) -> list[tuple[int, str]]:
+        lines = enumerate(self.text.split("\n"), 1)
+        return [(number, line) for number, line in lines if line.lstrip().startswith("#")]

@@ -1,0 +1,134 @@
+"""`zelit selftest`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from zelit import progress
+from zelit.cli.options import selecting
+from zelit.errors import ZelitError, unknown
+from zelit.files import write_atomically
+from zelit.harness.faults import FAULTS
+from zelit.resources import SUITES
+from zelit.runner import folders, record
+from zelit.runner.text import one_line
+from zelit.stacks.environment import provision
+from zelit.stacks.selection import Selection
+from zelit.triage.selftest import cases, verdicts, wording
+from zelit.triage.selftest.plan import Mode, Plan
+from zelit.triage.selftest.planting import CONTROL, Planting
+
+
+@click.command("selftest")
+@click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--all", "every", is_flag=True, help="Plant each fault under every case.")
+@click.option(
+    "--smoke", is_flag=True, help="Plant the ownership faults under the cases tagged `smoke`."
+)
+@click.option(
+    "-j",
+    "jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cases at a time. Default: one for each core, but one on hardware.",
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(1),
+    metavar="SECONDS",
+    help="For each case. Default: 60. Under `hang` it follows from the control's times.",
+)
+@click.option(
+    "-o",
+    "output",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A folder for the runs. Default: one in the cache.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@selecting
+def command(
+    paths: tuple[Path, ...],
+    every: bool,
+    smoke: bool,
+    jobs: int | None,
+    timeout: int | None,
+    output: Path | None,
+    as_json: bool,
+    options: dict[str, str],
+) -> None:
+    """Plant each fault under the cases that are tagged for it, and list those that caught it.
+
+    The exit status is 1 if a fault survives or a family is blind, and 2 if nothing was tried.
+
+    Example: zelit selftest
+
+    Example: zelit selftest suites/buffer-ownership --all --fault double-free -o my-selftest
+    """
+
+    def say(lines: Iterable[str]) -> None:
+        for line in lines:
+            click.echo(one_line(line), err=as_json)
+
+    if every and smoke:
+        raise ZelitError("--all and --smoke each choose the cases: give one of them")
+    named = list(dict.fromkeys(options.pop("fault", "").split()))
+    selection = Selection.from_options(options)
+    found = cases.find(paths or [SUITES])
+    environment = provision(selection)  # here and not in lit, so that its progress is seen
+    mode = Mode.ALL if every else Mode.SMOKE if smoke else Mode.TAGGED
+    plan = Plan(found, named, mode, environment.device.simulated)
+    if not plan.simulated and any(map(plan.under, plan.faults)):
+        progress.say("warning: a double or early free may upset a real driver, or reset its GPU")
+    planting = Planting(plan, environment.selection.options(), _folder(output), jobs, timeout)
+
+    faults = []
+    try:
+        for verdict in planting.each_fault():
+            faults.append(verdict)
+            say(wording.fault(verdict))
+    except KeyboardInterrupt:
+        progress.say(f"stopped by Ctrl-C; the runs so far are in {planting.folder}")
+        sys.exit(130)
+    attempts = [attempt for verdict in faults for attempt in verdict.attempts]
+    families = [verdicts.of_family(family, attempts, plan) for family in plan.families]
+
+    summary = json.dumps(wording.as_json(planting, faults, families), indent=1) + "\n"
+    write_atomically(planting.folder / "selftest.json", summary)
+    say(wording.conclusion(planting, faults, families))
+    if as_json:
+        click.echo(summary, nl=False)
+    status = verdicts.exit_status([*faults, *families])
+    if status == 2:
+        raise ZelitError("no fault was tried, so nothing is shown")
+    sys.exit(status)
+
+
+def _folder(output: Path | None) -> Path:
+    earlier = f"{CONTROL}/{record.NAME}"
+    folder = folders.vacate(output, earlier) if output else folders.new_in_cache("selftests")
+    folders.hold(folder)
+    return folder
+
+
+def _check_faults(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> str:
+    for name in names:
+        if name not in FAULTS:
+            raise unknown("fault", name, FAULTS)
+    return " ".join(names)
+
+
+# Other commands plant one fault.
+_FAULT = click.Option(
+    ["--fault"],
+    multiple=True,
+    metavar="NAME",
+    callback=_check_faults,
+    help=f"Plant only this one of {', '.join(FAULTS)}. Repeat it for more.",
+)
+command.params = [_FAULT if each.name == "fault" else each for each in command.params]

@@ -1,0 +1,1 @@
+"""Planting each fault under the cases, to show that their checks can fail."""
