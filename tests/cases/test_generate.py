@@ -72,11 +72,6 @@ def test_every_case_checks_data_and_guards_and_names_rules(committed):
         assert all(check.rule for check in source.checks), path
 
 
-def test_the_buffer_rules_all_have_cases(committed):
-    named = {rule for source in committed.values() for rule in source.rules}
-    assert named >= {"S05", "S21", "S22", "S23", "S24", "S30", "S33", "S35", "S36", "S37", "S38"}
-
-
 def test_a_family_of_ones_own_is_rendered_beside_ours_and_runs(zelit, run_cases, own, tmp_path):
     output = tmp_path / "out put"
     assert zelit("generate", "-o", output, "--templates", own).returncode == 0

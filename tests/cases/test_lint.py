@@ -13,6 +13,8 @@ def problems(middle, run=RUN, end="# CHECK: end of trace: 0 findings"):
 def test_the_safe_subset_is_accepted():
     checks = """\
 # REQUIRES: (fp64 || pci-e20b) && my-own, {{v[12]}}
+# CATCHES: hang, double-free
+# TAGS: smoke
 # A comment may be na\u00efve.
 # CHECK-LABEL: create
 # CHECK: alloc [[NAME:[a-z]+]] {{host|shared}}
@@ -39,6 +41,8 @@ def test_the_safe_subset_is_accepted():
         ("x = 1  # CHECK: free", 3, "mistyped"),
         ("# REQUIRE: fp64", 3, "Did you mean REQUIRES?"),
         ("# REQUIRES: fp64, Shared_USM", 3, "Did you mean shared-usm?"),
+        ("# CATCHES: hang, transfer-leak", 3, "Did you mean transfer-leaks?"),
+        ("# TAGS: smoek", 3, "Did you mean smoke?"),
         ("# XFAIL: *", 3, "use the baseline"),
         ("# CHECK:", 3, "is empty"),
         ("# CHECK: a\n# CHECK-NEXT: b", 4, "outside filecheck's safe subset"),

@@ -5,14 +5,16 @@ from pathlib import Path
 import click
 
 from zelit import progress
-from zelit.cases import suite
+from zelit.cases import coverage, suite
 from zelit.cli.options import selecting
 from zelit.errors import ZelitError
 from zelit.profiles import calibration, comparison, profile
-from zelit.resources import writable_suites
+from zelit.resources import ROOT, writable_suites
 from zelit.stacks.environment import provision
 from zelit.stacks.observation import observe
 from zelit.stacks.selection import Selection
+
+_RULES = ROOT / "docs/rules.md"
 
 
 @click.command("generate")
@@ -38,18 +40,28 @@ def command(
 ) -> None:
     """Render the suites. With --stack or another selecting option, measure its profile first.
 
+    In a checkout, and without -o, this also writes the table of rules, docs/rules.md.
+
     Example: zelit generate --stack 2025.3.2 --device hardware
     """
+    in_checkout = output is None
     output = output or writable_suites("-o DIR")
     if options and check:
         raise ZelitError(f"--check measures nothing, so it takes no --{next(iter(options))}")
     if options:
         _calibrate(Selection.from_options(options), output)
     changes = suite.changes(output, own, profile.load_all(output))
+    gaps = []
+    if in_checkout:
+        covered = coverage.Coverage(coverage.generated(output, changes))
+        gaps, page = list(covered.gaps()), covered.page()
+        if not _RULES.is_file() or _RULES.read_bytes() != page.encode():
+            changes.write[_RULES] = page
     if check:
         for state, paths in (("out of date", changes.write), ("stale", changes.remove)):
             click.echo("".join(f"{state}: {path}\n" for path in paths), nl=False)
-        if changes.write or changes.remove:
+        click.echo("".join(f"rule {gap}\n" for gap in gaps), nl=False)
+        if changes.write or changes.remove or gaps:
             raise click.exceptions.Exit(1)
         click.echo(f"{changes.total} cases are current.")
     else:
@@ -58,6 +70,8 @@ def command(
         click.echo(
             f"{changes.total} cases in {output}: {written} files written, {removed} removed."
         )
+        if gaps:
+            progress.say(f"warning: the table of rules has gaps, which --check lists ({len(gaps)})")
 
 
 def _calibrate(selection: Selection, output: Path) -> None:
