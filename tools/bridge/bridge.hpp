@@ -30,17 +30,30 @@ template <typename Input> Input with(Input input, Ownership ownership) {
   return input;
 }
 
+// The sycl::errc of what this thread's last entry point threw, or -1 if it was no sycl::exception.
+inline thread_local int thrown_code = -1;
+
 template <typename Body> const char* guarded(Body body) noexcept {
   thread_local std::string message;
   try {
     body();
     return nullptr;
+  } catch (const sycl::exception& error) {
+    thrown_code = error.code().value();
+    message = error.what();
   } catch (const std::exception& error) {
+    thrown_code = -1;
     message = error.what();
   } catch (...) {
+    thrown_code = -1;
     message = "an exception of unknown type";
   }
   return message.c_str();
+}
+
+ZELIT_ENTRY zelit_thrown_code(int* out) {
+  *out = thrown_code;
+  return nullptr;
 }
 
 } // namespace bridge

@@ -1,7 +1,7 @@
 // SYCL buffers over Level Zero allocations, with element size and dimensions chosen at run time.
 #pragma once
 
-#include "bridge.hpp"
+#include "memory.hpp"
 
 #include <cstdint>
 #include <cstring>
@@ -9,17 +9,10 @@
 
 namespace bridge {
 
-// The numbers are shared with zelit/harness/bridge.py.
-enum class Access : int { read, write, read_write };
-
-// One handle to a buffer. Deleting the last handle runs the buffer's destructor.
-struct Buffer {
-  virtual ~Buffer() = default;
-  virtual Buffer* copy() const = 0;
+struct Buffer : Memory {
   // A sub-buffer of `rows` rows of dimension 0, from `first` on.
   virtual Buffer* part(size_t first, size_t rows) = 0;
   virtual void read(void* target, size_t bytes) = 0;
-  virtual void bind(sycl::handler& handler, int index, Access access) = 0;
 };
 
 template <typename T, int N> struct TypedBuffer final : Buffer {
@@ -53,17 +46,14 @@ template <typename T, int N> struct TypedBuffer final : Buffer {
     }
   }
 
+  NativeGetter require(sycl::handler& handler) override {
+    return [accessor = sycl::accessor(buffer, handler, sycl::read_only)](auto& interop) {
+      return interop.template get_native_mem<level_zero>(accessor);
+    };
+  }
+
   sycl::buffer<T, N> buffer;
 };
-
-template <int N> sycl::range<N> to_range(const size_t* shape) {
-  if constexpr (N == 1)
-    return {shape[0]};
-  else if constexpr (N == 2)
-    return {shape[0], shape[1]};
-  else
-    return {shape[0], shape[1], shape[2]};
-}
 
 // make_buffer gives one dimension, of the size that the driver reports for the allocation. That
 // may be more than was asked for, and reinterpret wants the sizes equal.
@@ -119,20 +109,12 @@ ZELIT_ENTRY zelit_make_buffer(void* memory, const sycl::context* context, Owners
   });
 }
 
-ZELIT_ENTRY zelit_copy_buffer(const Buffer* buffer, Buffer** out) {
-  return guarded([&] { *out = buffer->copy(); });
-}
-
 ZELIT_ENTRY zelit_sub_buffer(Buffer* buffer, size_t first, size_t rows, Buffer** out) {
   return guarded([&] { *out = buffer->part(first, rows); });
 }
 
 ZELIT_ENTRY zelit_read_buffer(Buffer* buffer, void* target, size_t bytes) {
   return guarded([&] { buffer->read(target, bytes); });
-}
-
-ZELIT_ENTRY zelit_release_buffer(Buffer* buffer) {
-  return guarded([&] { delete buffer; });
 }
 
 } // namespace bridge

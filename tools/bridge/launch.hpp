@@ -1,13 +1,16 @@
-// Submitting a kernel whose arguments include buffers, which dpctl's submit can't take.
+// Submitting a kernel whose arguments include buffers and images, which dpctl's submit can't take.
 #pragma once
 
-#include "buffers.hpp"
+#include "memory.hpp"
+
+#include <cstdint>
+#include <stdexcept>
 
 namespace bridge {
 
 // The layout is shared with zelit/harness/bridge.py.
 struct Argument {
-  Buffer* buffer; // null for a scalar
+  Memory* buffer; // or an image; null for a scalar
   Access access;
   uint32_t size; // of a scalar, in bytes
   uint64_t bits;
@@ -27,11 +30,12 @@ inline void set_argument(sycl::handler& handler, int index, const Argument& argu
   throw std::invalid_argument("a scalar has 1, 4 or 8 bytes");
 }
 
+// `done`, unless it is null, receives the launch's event.
 ZELIT_ENTRY zelit_launch(sycl::queue* queue, const sycl::kernel* kernel, int count,
                          const Argument* arguments, int dimensions, const size_t* shape,
-                         const sycl::event* after) {
+                         const sycl::event* after, sycl::event** done) {
   return guarded([&] {
-    queue->submit([&](sycl::handler& handler) {
+    const sycl::event event = queue->submit([&](sycl::handler& handler) {
       if (after)
         handler.depends_on(*after);
       for (int index = 0; index < count; ++index)
@@ -46,6 +50,8 @@ ZELIT_ENTRY zelit_launch(sycl::queue* queue, const sycl::kernel* kernel, int cou
       }
       throw std::invalid_argument("a launch has 1 to 3 dimensions");
     });
+    if (done)
+      *done = new sycl::event(event);
   });
 }
 

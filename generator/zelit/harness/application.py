@@ -1,8 +1,7 @@
 """The application that a case plays: the `t` of `with case() as t`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import dpctl
 import dpctl.program
@@ -11,9 +10,12 @@ from zelit.harness import bridge, native
 from zelit.harness.bridge import SyclError
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
+from zelit.harness.device import Device, devices
 from zelit.harness.idleness import wait_until_settled
+from zelit.harness.image import NativeImage
 from zelit.harness.memory import Allocation
 from zelit.harness.running import marked
+from zelit.trace import markers
 from zelit.ze.bindings import ZeError
 
 _REFUSALS = (
@@ -25,29 +27,57 @@ _REFUSALS = (
 )
 
 
-def devices() -> list[Any]:
-    """The Level Zero GPUs of the first platform that has one."""
-    found = dpctl.get_devices(backend="level_zero", device_type="gpu")
-    return [device for device in found if device.sycl_platform == found[0].sycl_platform]
-
-
 class Application:
     def __init__(self) -> None:
+        bridge.library()  # before the runtime starts, as an application's own code is loaded
         self._devices = devices()
         self._contexts: list[Context] = []
         self._cleanup = ExitStack()  # of what is in no one context
+        self._is_abandoned = False
+
+    def device(self, index: int) -> Device:
+        if not 0 <= index < len(self._devices):
+            raise IndexError(f"no device {index}: Level Zero has {len(self._devices)}")
+        return Device(f"device{index}", self._devices[index])
 
     def context(
-        self, name: str, device: int = 0, *, ownership: str = "keep", queue: str = "sycl"
+        self,
+        name: str,
+        device: int | Device = 0,
+        *,
+        ownership: str | None = None,
+        queue: str = "sycl",
+        also: Sequence[int] = (),
+        made_by: str = "app",
     ) -> Context:
-        if not 0 <= device < len(self._devices):
-            raise IndexError(f"no device {device}: Level Zero has {len(self._devices)}")
-        context = Context(name, self._devices[device], f"device{device}", ownership, queue)
-        self._contexts.append(context)
-        return context
+        """On `device`, and `also` on those. The application keeps it unless `ownership` says."""
+        members = [d if isinstance(d, Device) else self.device(d) for d in (device, *also)]
+        self._contexts.append(Context(name, members, ownership, queue, made_by))
+        return self._contexts[-1]
 
-    def print(self, source: Buffer | Allocation) -> None:
-        """Put data and guards in the ledger: a buffer's through SYCL, an allocation's directly."""
+    @contextmanager
+    def refusal(self) -> Iterator[None]:
+        """Around a call that SYCL should refuse. The ledger says whether it threw, and what."""
+        try:
+            yield
+        except SyclError as error:
+            native.say(f"threw {error.call} {f'errc={error.code}' if error.code else 'no errc'}")
+        else:
+            native.say("threw nothing")
+
+    def leave_alive(self, *, in_globals: bool = False) -> None:
+        """Release nothing at the end. Objects `in_globals` are released by C++ as it exits."""
+        markers.write(markers.ABANDON)
+        self._is_abandoned = True
+        for context in self._contexts if in_globals else ():
+            own = {"queue": context._queue_pointer, "context": context._pointer}
+            held = [(handle._KIND, handle._live) for handle in reversed(context._handles)]
+            held += [(kind, bridge.make(f"copy_{kind}", pointer)) for kind, pointer in own.items()]
+            for kind, pointer in held:
+                bridge.call("release_at_exit", bridge.entry(f"release_{kind}"), pointer)
+
+    def print(self, source: Buffer | Allocation | NativeImage) -> None:
+        """Put data and guards in the ledger: a buffer's through SYCL, the others' directly."""
         whole, layout = source._read(), source._layout
         if whole is None:
             native.say(f"data gone of={source.name}")
@@ -65,9 +95,11 @@ class Application:
             native.say(f"kept {memory.name} {memory._layout.spell_guards(whole)} {contents}")
 
     def _release(self) -> None:
+        if self._is_abandoned:
+            return
         # A buffer holds on to every context that it was used in.
         for context in self._contexts:
-            context._release_buffers()
+            context._release_handles()
         # So do the runtime's own commands for cross-context waits, after their work is done.
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()

@@ -11,9 +11,19 @@ from zelit.harness import idleness
 # The numbers are shared with tools/bridge/bridge.hpp.
 _OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
 
+# sycl::errc, in order.
+_CODES = (
+    *("success", "runtime", "kernel", "accessor", "nd_range", "event", "kernel_argument", "build"),
+    *("invalid", "memory_allocation", "platform", "profiling", "feature_not_supported"),
+    *("kernel_not_supported", "backend_mismatch"),
+)
+
 
 class SyclError(Exception):
     """The SYCL runtime threw."""
+
+    call = ""
+    code: str | None = None  # None if what it threw was no sycl::exception
 
 
 class Argument(ctypes.Structure):
@@ -28,14 +38,22 @@ class Argument(ctypes.Structure):
 
 
 def call(name: str, *arguments: Any) -> None:
-    function = getattr(_library(), f"zelit_{name}")
-    function.restype = ctypes.c_char_p
+    function = entry(name)
     # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
     converted = [ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments]
     with idleness.watched():
         thrown = function(*converted)
     if thrown is not None:
-        raise SyclError(f"{name}: {thrown.decode(errors='replace')}")
+        error, code = SyclError(f"{name}: {thrown.decode(errors='replace')}"), ctypes.c_int()
+        entry("thrown_code")(ctypes.byref(code))
+        error.call, error.code = name, dict(enumerate(_CODES)).get(code.value)
+        raise error
+
+
+def entry(name: str) -> Any:
+    function = getattr(library(), f"zelit_{name}")
+    function.restype = ctypes.c_char_p
+    return function
 
 
 def make(name: str, *arguments: Any) -> int:
@@ -64,7 +82,7 @@ def capsule(pointer: int, name: bytes) -> object:
 
 
 @functools.cache
-def _library() -> ctypes.CDLL:
+def library() -> ctypes.CDLL:
     if "ZELIT_BRIDGE" not in os.environ:
         raise RuntimeError("no stack is selected: run this under `zelit exec` or lit")
     return ctypes.CDLL(os.environ["ZELIT_BRIDGE"])

@@ -1,18 +1,24 @@
-"""A native context of its own on one device, as dpctl sees it, with one queue."""
+"""A native context of its own, as dpctl sees it, with one queue on its first device."""
 
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
 from typing import Any
 
 import dpctl
 
-from zelit.harness import bridge, faults, native
-from zelit.harness.bridge import Argument
+from zelit.harness import bridge, module, native, queue
 from zelit.harness.buffer import Buffer
-from zelit.harness.event import Event
+from zelit.harness.custody import Custody, Native
+from zelit.harness.device import Device
+from zelit.harness.event import Awaitable, Event, NativeEvent, SyclEvent
+from zelit.harness.handle import Handle
+from zelit.harness.image import Image, NativeImage
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import Layout, to_array
 from zelit.harness.memory import Allocation
+from zelit.harness.module import Bundle, Module
 from zelit.harness.program import Program
+from zelit.harness.queue import Queue, Submitter
 from zelit.trace import markers
 from zelit.ze.bindings import struct
 
@@ -21,26 +27,27 @@ Shape = tuple[int, ...] | None
 _CONTEXT_CAPSULE, _QUEUE_CAPSULE = b"SyclContextRef", b"SyclQueueRef"
 
 
-class Context:
+class Context(Submitter):
     def __init__(
-        self, name: str, device: Any, device_name: str, ownership: str, queue: str
+        self, name: str, devices: list[Device], ownership: str | None, queue: str, made_by: str
     ) -> None:
         self.name = name
-        self._is_ours = ownership == "keep"  # to destroy
+        self._context = self
+        self._devices = devices
+        self._device = devices[0]
         self._cleanup = ExitStack()
-        self._buffers: list[Buffer] = []
+        self._handles: list[Handle] = []
         self._programs: dict[tuple[Kernel, str, int], Program] = {}
-        self._device_handle = bridge.make("native_device", device.addressof_ref())
-        markers.write(markers.NAME, f"{self._device_handle:#x} {device_name}")
+        self._custody: Custody | None = None
+        if made_by == "app":
+            self._sycl = self._wrap_new(ownership)
+        elif made_by == "runtime":
+            self._sycl = self._have_made()
+        else:
+            raise ValueError(f"a context is made by the app or the runtime, not by {made_by!r}")
+        self._queue = self._own_queue(queue)
 
-        # dpctl's own contexts won't do: with one GPU, they can all be the driver's default one.
-        driver = bridge.make("native_driver", device.addressof_ref())
-        self._handle = native.create("zeContextCreate", name, driver, struct("ze_context_desc_t"))
-        code = bridge.ownership(ownership)
-        made = bridge.make("make_context", self._handle, device.addressof_ref(), code)
-        self._sycl = dpctl.SyclContext(bridge.capsule(made, _CONTEXT_CAPSULE))
-        bridge.call("release_context", made)
-        self._queue = self._make_queue(queue, device)
+    # What the application creates with Level Zero.
 
     def alloc_host(
         self, name: str, values: Any, *, dtype: str = "int32", shape: Shape = None
@@ -55,17 +62,46 @@ class Context:
         dtype: str = "int32",
         shape: Shape = None,
         with_device: bool = True,
+        device: Device | None = None,
     ) -> Allocation:
-        device = self._device_handle if with_device else None
+        device = (device or self._device) if with_device else None
         return Allocation(self, name, "Shared", device, to_array(values, dtype, shape))
 
     def alloc_device(
-        self, name: str, values: Any, *, dtype: str = "int32", shape: Shape = None
+        self,
+        name: str,
+        values: Any,
+        *,
+        dtype: str = "int32",
+        shape: Shape = None,
+        device: Device | None = None,
     ) -> Allocation:
-        return Allocation(self, name, "Device", self._device_handle, to_array(values, dtype, shape))
+        payload = to_array(values, dtype, shape)
+        return Allocation(self, name, "Device", device or self._device, payload)
+
+    def command_queue(self, name: str, *, device: Device | None = None) -> Native:
+        handle = native.command_queue(name, self._handle, (device or self._device)._handle)
+        return Native(name, handle, queue.QUEUE_DESTROYER)
+
+    def immediate_list(self, name: str, *, device: Device | None = None) -> Native:
+        """An in-order one, as rule S16 wants."""
+        place = (self._handle, (device or self._device)._handle)
+        handle = native.immediate_list(name, *place, synchronous=False, in_order=True)
+        return Native(name, handle, queue.LIST_DESTROYER)
+
+    def event(self, name: str) -> NativeEvent:
+        return NativeEvent(self, name)
 
     def gate(self, name: str = "gate") -> Event:
         return Event(self, name)
+
+    def module(self, name: str, kernel: Kernel) -> Module:
+        return module.create(self, name, kernel)
+
+    def image(self, name: str, values: Any, *, shape: tuple[int, ...]) -> NativeImage:
+        return NativeImage(self, name, values, shape)
+
+    # Wrapping it.
 
     def make_buffer(
         self,
@@ -73,98 +109,194 @@ class Context:
         *,
         ownership: str = "default",
         name: str = "buffer",
-        available: Event | None = None,
+        available: Awaitable | None = None,
     ) -> Buffer:
-        layout = memory._layout
-        native.say(f"wrap {memory.name} as={name} ownership={ownership}")
-        pointer = bridge.make(
-            "make_buffer",
-            memory._pointer,
-            self._sycl.addressof_ref(),
-            bridge.ownership(faults.ownership_received(ownership)),
-            available and available._sycl,
-            layout.dtype.itemsize,
-            len(layout.shape),
-            bridge.sizes(layout.whole_shape),
-        )
-        memory._is_ours = ownership == "keep"
-        return Buffer(name, pointer, layout, memory, ownership)
+        layout, after = memory._layout, available and available._live
+        form = (layout.dtype.itemsize, len(layout.shape), bridge.sizes(layout.whole_shape))
 
-    def submit(self, kernel: Kernel, *arguments: Any, after: Event | None = None) -> None:
-        """Launch `kernel` over the payload. Its buffers come first, and then its scalars."""
-        buffers, scalars = arguments[: len(kernel.buffers)], arguments[len(kernel.buffers) :]
-        if len(arguments) != len(kernel.buffers) + len(kernel.scalars):
-            raise TypeError(f"{kernel.name} takes {len(kernel.buffers)} buffers, {kernel.scalars}")
-        layout: Layout = buffers[0]._layout
-        if any(buffer._layout[:2] != layout[:2] for buffer in buffers):
-            raise ValueError(f"the buffers of {kernel.name} differ in element type or shape")
-        flat = []
-        for buffer, access in zip(buffers, kernel.buffers, strict=True):
-            flat += buffer._as_arguments(access)
-        for scalar in scalars:
-            bits = to_array(scalar, layout.dtype).tobytes()
-            flat.append(Argument(size=len(bits), bits=int.from_bytes(bits, "little")))
-        bridge.call(
-            "launch",
-            self._queue.addressof_ref(),
-            self._program(kernel, layout).kernel.addressof_ref(),
-            len(flat),
-            (Argument * len(flat))(*flat),
-            len(layout.shape),
-            bridge.sizes(layout.shape),
-            after and after._sycl,
-        )
+        def make(code: int) -> int:
+            return bridge.make("make_buffer", memory._pointer, self._pointer, code, after, *form)
 
-    def wait(self) -> None:
-        bridge.call("wait", self._queue.addressof_ref())
+        buffer = Buffer._wrapping(self, name, memory, ownership, make)
+        buffer._layout = layout
+        return buffer
 
-    def run(self, kernel: Kernel, *arguments: Any) -> None:
-        self.submit(kernel, *arguments)
-        self.wait()
+    def make_image(
+        self,
+        pixels: NativeImage,
+        *,
+        ownership: str = "default",
+        name: str = "image",
+        available: Awaitable | None = None,
+    ) -> Image:
+        shape, after = pixels._shape, available and available._live
+        form = (len(shape), bridge.sizes(shape[::-1]))
+
+        def make(code: int) -> int:
+            return bridge.make("make_image", pixels._handle, self._pointer, code, after, *form)
+
+        image = Image._wrapping(self, name, pixels, ownership, make)
+        image._layout = pixels._layout._replace(shape=shape)
+        return image
+
+    def make_queue(
+        self,
+        commands: Native,
+        *,
+        ownership: str = "default",
+        name: str = "queue",
+        device: Device | None = None,
+        properties: Sequence[str] = (),
+    ) -> Queue:
+        def make(code: int) -> int:
+            return self._make_queue(commands, device or self._device, code, properties)
+
+        return Queue._wrapping(self, name, commands, ownership, make)
+
+    def make_event(
+        self, signal: Native, *, ownership: str = "default", name: str = "event"
+    ) -> SyclEvent:
+        def make(code: int) -> int:
+            return bridge.make("make_event", signal._handle, self._pointer, code)
+
+        return SyclEvent._wrapping(self, name, signal, ownership, make)
+
+    def make_bundle(
+        self, code: Module, *, ownership: str = "default", name: str = "bundle"
+    ) -> Bundle:
+        def make(number: int) -> int:
+            return bridge.make("make_bundle", code._handle, self._pointer, number)
+
+        bundle = Bundle._wrapping(self, name, code, ownership, make)
+        bundle._signature = code._signature
+        return bundle
+
+    # What the runtime creates.
+
+    def new_queue(
+        self, name: str = "queue", *, device: Device | None = None, properties: Sequence[str] = ()
+    ) -> Queue:
+        owners = (self._pointer, (device or self._device)._pointer)
+        return Queue(self, name, bridge.make("new_queue", *owners, queue.property_bits(properties)))
+
+    def new_bundle(self, kernel: Kernel, name: str = "bundle") -> Bundle:
+        return module.build(self, name, kernel)
 
     def call_kernel(self, kernel: Kernel, memory: Allocation, *scalars: Any) -> None:
         """Compile and run the kernel's source with numba-dpex, straight on an allocation."""
         from zelit.harness import live  # needs numba-dpex, which one stack alone has
 
         # numba-dpex keeps a handle to the context for good, so it is never safe to destroy.
-        self._is_ours = False
+        self._native._is_ours = False
         live.call_kernel(self._queue, kernel, memory, scalars)
 
-    def _make_queue(self, kind: str, device: Any) -> Any:
+    def release(self) -> None:
+        """Drop the handle to the SYCL context now. What was made in it keeps it alive."""
+        if self._programs:
+            raise RuntimeError(f"dpctl's kernels hold {self.name}: use make_bundle's instead")
+        self._drop_queue()
+        self._drop_handle()
+
+    @property
+    def _handle(self) -> int:
+        return self._native._handle
+
+    @property
+    def _pointer(self) -> int:
+        if self._sycl is None:
+            raise RuntimeError(f"{self.name} was released already")
+        return int(self._sycl.addressof_ref())
+
+    @property
+    def _queue_pointer(self) -> int:
+        if self._queue is None:
+            raise RuntimeError(f"{self.name} was released already")
+        return int(self._queue.addressof_ref())
+
+    def _wrap_new(self, ownership: str | None) -> Any:
+        """dpctl's own contexts won't do: with one GPU, they can all be the driver's default one."""
+        description = struct("ze_context_desc_t")
+        handle = native.create("zeContextCreate", self.name, self._device._driver, description)
+        self._native = Native(self.name, handle, "zeContextDestroy")
+        devices = bridge.sizes([device._pointer for device in self._devices])
+        # One whose ownership the case doesn't state is scaffolding, and takes no fault.
+        self._custody = Custody(self._native, ownership, handles=1) if ownership else None
+        keeping = nullcontext(bridge.ownership("keep"))
+        with self._custody.wrapping(self.name) if self._custody else keeping as code:
+            made = bridge.make("make_context", handle, len(devices), devices, code)
+        context = dpctl.SyclContext(bridge.capsule(made, _CONTEXT_CAPSULE))
+        bridge.call("release_context", made)
+        return context
+
+    def _have_made(self) -> Any:
+        context = dpctl.SyclContext([device._sycl for device in self._devices])
+        handle = bridge.make("native_context", context.addressof_ref())
+        markers.write(markers.NATIVE, f"context {handle:#x} {self.name}")
+        self._native = Native(self.name, handle, "zeContextDestroy", is_ours=False)
+        return context
+
+    def _own_queue(self, kind: str) -> Any:
         if kind == "sycl":
-            return dpctl.SyclQueue(self._sycl, device)
-        name, place = f"{self.name}.queue", (self._handle, self._device_handle)
-        if kind == "immediate-list":
-            handle = native.immediate_list(name, *place, synchronous=False)
-            self._cleanup.callback(native.destroy, "zeCommandListDestroy", name, handle)
-        elif kind == "command-queue":
-            handle = native.command_queue(name, *place)
-            self._cleanup.callback(native.destroy, "zeCommandQueueDestroy", name, handle)
-        else:
+            return dpctl.SyclQueue(self._sycl, self._device._sycl)
+        if kind not in ("immediate-list", "command-queue"):
             raise ValueError(f"queue is sycl, command-queue or immediate-list, not {kind!r}")
-        owners = (self._sycl.addressof_ref(), device.addressof_ref(), bridge.ownership("keep"))
-        made = bridge.make("make_queue", handle, int(kind == "immediate-list"), *owners)
-        queue = dpctl.SyclQueue(bridge.capsule(made, _QUEUE_CAPSULE))
+        create = self.immediate_list if kind == "immediate-list" else self.command_queue
+        commands = create(f"{self.name}.queue")
+        self._cleanup.callback(commands.destroy)
+        made = self._make_queue(commands, self._device, bridge.ownership("keep"), ())
+        own = dpctl.SyclQueue(bridge.capsule(made, _QUEUE_CAPSULE))
         bridge.call("release_queue", made)
-        return queue
+        return own
+
+    def _make_queue(
+        self, commands: Native, device: Device, ownership: int, properties: Sequence[str]
+    ) -> int:
+        kind, bits = int(queue.is_immediate(commands)), queue.property_bits(properties)
+        owners = (self._pointer, device._pointer, ownership)
+        return bridge.make("make_queue", commands._handle, kind, *owners, bits)
 
     def _program(self, kernel: Kernel, layout: Layout) -> Program:
         key = (kernel, layout.dtype.name, len(layout.shape))
         if key not in self._programs:
+            if self._queue is None:
+                raise RuntimeError(f"{self.name} was released already")
             self._programs[key] = Program(self._queue, kernel, layout)
             self._cleanup.callback(self._programs[key].destroy)
         return self._programs[key]
 
-    def _release_buffers(self) -> None:
-        while self._buffers:
-            self._buffers[-1].release()
+    def _list(
+        self, name: str, cleanup: ExitStack, *, synchronous: bool, device: Device | None = None
+    ) -> int:
+        place = (self._handle, (device or self._device)._handle)
+        commands = native.immediate_list(name, *place, synchronous=synchronous)
+        cleanup.callback(native.destroy, queue.LIST_DESTROYER, name, commands)
+        return commands
+
+    def _copy(self, name: str, target: int, source: int, size: int, device: Device | None) -> None:
+        with ExitStack() as cleanup:
+            commands = self._list(f"{name}.list", cleanup, synchronous=True, device=device)
+            copy = (target, source, size, None, 0, None)
+            native.call("zeCommandListAppendMemoryCopy", commands, *copy)
+
+    def _release_handles(self) -> None:
+        while self._handles:
+            self._handles[-1].release()
+
+    def _drop_queue(self) -> None:
+        self.wait()
+        self._queue = None
+
+    def _drop_handle(self) -> None:
+        native.say(f"release {self.name}")
+        with self._custody.releasing() if self._custody else nullcontext():
+            self._sycl = None
 
     def _release(self) -> None:
         """All that is in the context goes first: under transfer it may end with its last handle."""
-        self.wait()
-        del self._queue
+        if self._queue is not None:
+            self._drop_queue()
         self._cleanup.close()
-        native.say(f"release {self.name}")
-        del self._sycl
-        if self._is_ours:
-            native.destroy("zeContextDestroy", self.name, self._handle)
+        if self._sycl is not None:
+            self._drop_handle()
+        if self._native._is_ours:
+            self._native.destroy()

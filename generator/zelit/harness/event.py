@@ -1,4 +1,4 @@
-"""A Level Zero event that SYCL work can wait for. One that the host signals is a gate."""
+"""Events: native ones, which the host signals or a command does, and SYCL's handles to them."""
 
 import threading
 from collections.abc import Iterator
@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from zelit.harness import bridge, native
+from zelit.harness.custody import Native
+from zelit.harness.handle import Handle
 from zelit.harness.idleness import wait_until_blocked
 from zelit.ze.bindings import constant, struct
 
@@ -13,25 +15,21 @@ if TYPE_CHECKING:
     from zelit.harness.context import Context
 
 
-class Event:
+class NativeEvent(Native):
+    """In a pool of its own, which goes with the context."""
+
     def __init__(self, context: "Context", name: str) -> None:
-        self.name = name
-        cleanup = context._cleanup
         visible = constant("ZE_EVENT_POOL_FLAG_HOST_VISIBLE")
         description = struct("ze_event_pool_desc_t", flags=visible, count=1)
         pool = native.create(
             "zeEventPoolCreate", f"{name}.pool", context._handle, description, 0, None
         )
-        cleanup.callback(native.destroy, "zeEventPoolDestroy", f"{name}.pool", pool)
+        context._cleanup.callback(native.destroy, "zeEventPoolDestroy", f"{name}.pool", pool)
 
         host = constant("ZE_EVENT_SCOPE_FLAG_HOST")
         description = struct("ze_event_desc_t", signal=host, wait=host)
-        self._handle = native.create("zeEventCreate", name, pool, description)
-        cleanup.callback(native.destroy, "zeEventDestroy", name, self._handle)
-
-        keep = bridge.ownership("keep")
-        self._sycl = bridge.make("make_event", self._handle, context._sycl.addressof_ref(), keep)
-        cleanup.callback(bridge.call, "release_event", self._sycl)
+        handle = native.create("zeEventCreate", name, pool, description)
+        super().__init__(name, handle, "zeEventDestroy")
 
     def open(self) -> None:
         # Said first, so that nothing that waited for the gate can stand before this line.
@@ -59,3 +57,30 @@ class Event:
         finally:
             ended.set()
             watcher.join()
+
+
+class Event(NativeEvent):
+    """One that SYCL work can wait for, and that the harness looks after. A gate is such."""
+
+    def __init__(self, context: "Context", name: str) -> None:
+        super().__init__(context, name)
+        context._cleanup.callback(self.destroy)
+        keep = bridge.ownership("keep")
+        self._live = bridge.make("make_event", self._handle, context._pointer, keep)
+        context._cleanup.callback(bridge.call, "release_event", self._live)
+
+
+class SyclEvent(Handle):
+    _KIND = "event"
+
+    def wait(self) -> None:
+        native.say(f"await {self.name}")
+        bridge.call("wait_event", self._live)
+        native.say(f"awaited {self.name}")
+
+    def print_status(self) -> None:
+        is_complete = bridge.make("is_complete", self._live)
+        native.say(f"status {self.name} {'complete' if is_complete else 'pending'}")
+
+
+Awaitable = Event | SyclEvent

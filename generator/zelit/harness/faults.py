@@ -1,4 +1,4 @@
-"""The faults that --fault can plant, and those of them that are planted above the driver.
+"""The faults that --fault can plant, in the reference device or, in custody.py, above the driver.
 
 A fault changes what the stack does. It never touches the trace or the checker.
 """
@@ -10,7 +10,7 @@ from typing import NamedTuple
 class Fault(NamedTuple):
     description: str
     in_device: bool = False  # planted by the reference device, so not to be had on hardware
-    takes_away: bool = False  # a feature, so that its cases turn unsupported and don't fail
+    symptom: str | None = None  # the status that it gives a case, if that is no plain failure
 
 
 FAULTS = {
@@ -25,14 +25,16 @@ FAULTS = {
     "stale-migration": Fault("a copy of what a kernel changed has the old bytes", in_device=True),
     "event-signals-early": Fault("an event signals before its work is done", in_device=True),
     "bad-timestamps": Fault("a kernel's timestamps end before they start", in_device=True),
-    "hang": Fault("a launch is accepted, and never signals", in_device=True),
+    "hang": Fault("a launch is accepted, and never signals", in_device=True, symptom="timeout"),
     "device-lost": Fault("a synchronise after a launch returns DEVICE_LOST", in_device=True),
     "peer-residency": Fault("one GPU's memory can't be made resident on another", in_device=True),
     "peer-copy-corrupt": Fault("a copy between GPUs succeeds with wrong bytes", in_device=True),
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
     "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
     "free-not-returned": Fault("freed memory never becomes free again", in_device=True),
-    "no-memory-modules": Fault("sysman lists no memory module", in_device=True, takes_away=True),
+    "no-memory-modules": Fault(
+        "sysman lists no memory module", in_device=True, symptom="unsupported"
+    ),
 }
 
 
@@ -47,10 +49,3 @@ def arm_exit() -> None:
 
         libc = ctypes.CDLL(None)
         libc.on_exit(libc.abort, None)
-
-
-def ownership_received(ownership: str) -> str:
-    """The ownership that reaches the runtime when the case asks for `ownership`."""
-    if ownership == "keep":
-        return "transfer" if planted("keep-freed") else ownership
-    return "keep" if planted("transfer-leaks") else ownership

@@ -3,11 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-__all__ = ["affine", "copy", "fill"]
+__all__ = ["affine", "copy", "fill", "shift"]
 
 
 class Access(IntEnum):
-    """The numbers are shared with tools/bridge/buffers.hpp."""
+    """The numbers are shared with tools/bridge/memory.hpp."""
 
     READ = 0
     WRITE = 1
@@ -23,3 +23,4 @@ class Kernel(NamedTuple):
 affine = Kernel("affine", (Access.READ_WRITE,), ("scale", "shift"))
 fill = Kernel("fill", (Access.WRITE,), ("start", "step"))
 copy = Kernel("copy", (Access.READ, Access.WRITE))
+shift = Kernel("shift", (Access.READ, Access.WRITE), ("amount",))  # of images

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from zelit.trace import data
 
+CHANNELS = 4  # of an image's pixel
+
 _GUARD_BYTES = 64  # at least, on each side
 
 
@@ -29,6 +31,11 @@ class Layout(NamedTuple):
     @property
     def size(self) -> int:
         return math.prod(self.whole_shape) * self.dtype.itemsize
+
+    @property
+    def guard_bytes(self) -> int:
+        """On each side."""
+        return self.guard_rows * math.prod(self.shape[1:]) * self.dtype.itemsize
 
     @property
     def _payload(self) -> slice:

@@ -58,8 +58,12 @@ def destroy(call_name: str, name: str, *arguments: int) -> None:
     call(call_name, *arguments)
 
 
-def immediate_list(name: str, context: int, device: int, *, synchronous: bool) -> int:
+def immediate_list(
+    name: str, context: int, device: int, *, synchronous: bool, in_order: bool = False
+) -> int:
     description = _compute_queue(device, synchronous=synchronous)
+    if in_order:
+        description.flags = constant("ZE_COMMAND_QUEUE_FLAG_IN_ORDER")
     return create("zeCommandListCreateImmediate", name, context, device, description)
 
 

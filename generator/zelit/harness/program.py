@@ -10,13 +10,16 @@ from zelit.harness.layout import Layout
 from zelit.resources import SUITES
 
 
+def spirv(kernel: Kernel, dtype: str, dimensions: int) -> bytes:
+    return (SUITES / "kernels" / f"{kernel.name}-{dtype}-{dimensions}d.spv").read_bytes()
+
+
 class Program:
     def __init__(self, queue: Any, kernel: Kernel, layout: Layout) -> None:
         self._name = kernel.name
-        path = SUITES / "kernels" / f"{kernel.name}-{layout.dtype.name}-{len(layout.shape)}d.spv"
-        spirv = path.read_bytes()
+        binary = spirv(kernel, layout.dtype.name, len(layout.shape))
         native.expect("zeModuleCreate", f"{self._name}.module", "dpctl")
-        self._program = dpctl.program.create_program_from_spirv(queue, spirv)
+        self._program = dpctl.program.create_program_from_spirv(queue, binary)
         native.expect("zeKernelCreate", self._name, "dpctl")
         self.kernel = self._program.get_sycl_kernel(kernel.name)
 

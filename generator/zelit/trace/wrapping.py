@@ -1,4 +1,4 @@
-"""Which allocations a case still holds a buffer over, from the lines that the harness says."""
+"""Which native objects a case still holds a SYCL handle to, from the lines that the harness says."""
 
 import re
 
@@ -13,8 +13,8 @@ class Wrapping:
         if made := _NEW_HANDLE.match(line):
             verb, source, handle = made.groups()
             self._memory[handle] = source if verb == "wrap" else self._memory.get(source, "")
-        elif line.startswith("release "):
-            self._memory.pop(line.removeprefix("release "), None)
+        elif line.startswith(("release ", "unwrap ")):
+            self._memory.pop(line.partition(" ")[2], None)
 
     def handle_to(self, memory: str) -> str | None:
         return next((handle for handle, name in self._memory.items() if name == memory), None)
