@@ -151,6 +151,39 @@ class Rig:
         groups = struct("ze_group_count_t", groupCountX=count, groupCountY=1, groupCountZ=1)
         self.append("LaunchKernel", commands, kernel, groups, **events)
 
+    def run(self, kernel, *arguments, groups=(1, 1, 1)):
+        """Launch and wait. An argument is bytes, or a pointer or a handle."""
+        for index, argument in enumerate(arguments):
+            value = argument if isinstance(argument, bytes) else self.pack([argument], "Q")
+            self.call("zeKernelSetArgumentValue", kernel, index, len(value), value)
+        counts = {f"groupCount{axis}": count for axis, count in zip("XYZ", groups, strict=True)}
+        commands = self.immediate(synchronous=True)
+        self.append("LaunchKernel", commands, kernel, struct("ze_group_count_t", **counts))
+
+    def image_desc(self, shape, layout="8", kind="UINT", **fields):
+        """`shape` starts with the width."""
+        channels = struct(
+            "ze_image_format_t",
+            layout=constant(f"ZE_IMAGE_FORMAT_LAYOUT_{layout}"),
+            type=constant(f"ZE_IMAGE_FORMAT_TYPE_{kind}"),
+            **{name: index for index, name in enumerate("xyzw")},
+        )
+        sides = dict(zip(("width", "height", "depth"), shape, strict=False))
+        fields = {"type": constant(f"ZE_IMAGE_TYPE_{len(shape)}D"), **sides, **fields}
+        return struct("ze_image_desc_t", format=channels, **fields)
+
+    def image(self, *description, data=None, **fields):
+        desc = self.image_desc(*description, **fields)
+        image = self.call("zeImageCreate", self.context, self.device, desc)
+        if data:
+            self.append("ImageCopyFromMemory", self.immediate(synchronous=True), image, data, None)
+        return image
+
+    def pixels(self, image, size, region=None):
+        copy = ctypes.create_string_buffer(size)
+        self.append("ImageCopyToMemory", self.immediate(synchronous=True), copy, image, region)
+        return copy.raw
+
     def pack(self, values, code="i"):
         return array(code, values).tobytes()
 

@@ -107,15 +107,6 @@ def test_a_bad_module_fails_with_a_log(play):
     assert play(scenario, says=reasons).stdout.splitlines() == reasons
 
 
-def test_a_module_feature_that_is_lacking_counts_as_a_missing_call(play):
-    def scenario(r):
-        constants = r.struct("ze_module_constants_t", numConstants=1)
-        with r.refused("UNSUPPORTED_FEATURE"):
-            r.module(r.spirv(), pConstants=constants)
-
-    play(scenario, says=["missing call zeModuleCreate", "specialization constants"])
-
-
 def test_opencl_is_needed_only_for_modules(play, tmp_path):
     def scenario(r):
         assert r.fetch(r.alloc("device", data=b"fine"), 4) == b"fine"

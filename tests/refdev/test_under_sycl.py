@@ -7,7 +7,7 @@ import pytest
 from zelit.trace.dialects import LOADER_LOG
 
 
-def uses_dpctl(r):
+def uses_dpctl(r, on_tiles=False):
     from ctypes import c_int32, c_int64
 
     import dpctl
@@ -17,8 +17,12 @@ def uses_dpctl(r):
 
     devices = dpctl.get_devices()
     assert len(devices) == len(r.devices)
+    if on_tiles:
+        devices += devices[-1].create_sub_devices(partition="next_partitionable")
+        assert [device.parent_device for device in devices[2:]] == [devices[1]] * 2
     for device in devices:
-        queried = {name: getattr(device, name) for name in dir(device) if name[0] != "_"}
+        names = set(dir(device)) - ({"filter_string"} if device.parent_device else set())
+        queried = {name: getattr(device, name) for name in names if name[0] != "_"}
         assert queried["has_aspect_fp64"]
         for properties in (0, ("in_order", "enable_profiling")):
             queue = dpctl.SyclQueue(dpctl.SyclContext([device]), device, property=properties)
@@ -49,6 +53,11 @@ def test_dpctl(play, preset, adapter):
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_dpctl_when_the_loader_intercepts(play, adapter):
     play(uses_dpctl, adapter=adapter, env={"ZE_ENABLE_LOADER_INTERCEPT": "1"})
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+def test_dpctl_on_cards_and_their_sub_devices(play, adapter):
+    play(uses_dpctl, True, device="reference:tiled", adapter=adapter)
 
 
 @pytest.mark.stacks

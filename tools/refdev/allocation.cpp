@@ -128,12 +128,12 @@ void Allocation::close() {
 }
 
 bool Allocation::reachableFrom(const Device& device) const {
-  return !hidden() || origin_.device == &device || (residentOn_ >> device.index & 1);
+  return !hidden() || origin_.device->overlaps(device) || (residentOn_ & device.tileBits());
 }
 
 void Allocation::setResident(const Device& device, bool resident) {
-  const uint32_t bit = 1u << device.index;
-  residentOn_ = resident ? residentOn_ | bit : residentOn_ & ~bit;
+  const uint32_t bits = device.tileBits();
+  residentOn_ = resident ? residentOn_ | bits : residentOn_ & ~bits;
   backed_ |= resident;
 }
 

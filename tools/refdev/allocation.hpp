@@ -16,8 +16,8 @@ class Allocation {
 public:
   struct Origin {
     ze_memory_type_t type;
-    const Context* context;
-    const Device* device; // null for host memory, and for shared memory with no device
+    const Context* context; // null for the pixels of an image
+    const Device* device;   // null for host memory, and for shared memory with no device
   };
 
   // Null if there is no address space left.
@@ -76,7 +76,7 @@ private:
   State state_ = State::freed;
   unsigned users_ = 0;
   unsigned opens_ = 0;
-  uint32_t residentOn_ = 0; // a bit for each device
+  uint32_t residentOn_ = 0; // a bit for each tile
   bool backed_ = false;
 };
 

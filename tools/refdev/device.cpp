@@ -10,7 +10,7 @@ namespace {
 
 constexpr uint32_t kIntelVendorId = 0x8086;
 constexpr uint64_t kNanosecondsPerSecond = 1'000'000'000;
-constexpr uint32_t kExecutionUnits = 8;
+constexpr uint32_t kExecutionUnits = 8; // on each tile
 constexpr uint32_t kTimestampBits = 63; // so that a caller's `1 << bits` is defined
 
 } // namespace
@@ -20,32 +20,39 @@ void Device::requireQueueGroup(uint32_t ordinal) const {
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "there is no queue group " + std::to_string(ordinal));
 }
 
+std::string Device::number() const {
+  return std::to_string(card) + (tile ? "." + std::to_string(*tile) : "");
+}
+
 ze_device_uuid_t Device::uuid() const {
   ze_device_uuid_t uuid;
-  setText(uuid.id, "zelit " + std::to_string(index) + " " + preset.name);
+  setText(uuid.id, "zelit " + number() + " " + preset.name);
   return uuid;
 }
 
-uint64_t Device::freeMemory() const {
-  uint64_t left = kDeviceMemorySize;
-  for (const Allocation* allocation : Allocation::all())
-    if (allocation->origin().device == this)
-      left -= std::min(left, allocation->residentBytes());
-  return left;
+uint32_t Device::tileBits() const {
+  return (tile ? 1u << *tile : (1u << preset.tiles) - 1) << card * preset.tiles;
+}
+
+uint64_t Device::share(uint64_t bytes, const Device* home) const {
+  if (!home || !overlaps(*home))
+    return 0;
+  return home == root ? bytes / root->tileCount() : bytes;
 }
 
 uint64_t Device::unallocatedMemory() const {
-  uint64_t left = kDeviceMemorySize;
+  uint64_t left = memorySize();
   for (const Allocation* allocation : Allocation::all())
-    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE &&
-        allocation->origin().device == this)
-      left -= allocation->size();
+    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE)
+      left -= std::min(left, share(allocation->size(), allocation->origin().device));
   return left;
 }
 
-ze_device_handle_t createDevice(const Preset& preset, uint32_t index) {
-  const auto device = std::make_shared<Device>(preset, index);
-  return device->handle = publish(device);
+uint64_t Device::freeMemory() const {
+  uint64_t left = memorySize();
+  for (const Allocation* allocation : Allocation::all())
+    left -= std::min(left, share(allocation->residentBytes(), allocation->origin().device));
+  return left;
 }
 
 uint64_t deviceTime() {
@@ -54,26 +61,30 @@ uint64_t deviceTime() {
   return now.tv_sec * kNanosecondsPerSecond + now.tv_nsec;
 }
 
-ze_result_t zeDeviceGetRootDevice(ze_device_handle_t device, ze_device_handle_t* root) {
-  lookUp<Device>(device);
-  required(root) = nullptr;
+ze_result_t zeDeviceGetRootDevice(ze_device_handle_t device, ze_device_handle_t* out) {
+  const Device* root = lookUp<Device>(device)->root;
+  required(out) = root ? root->handle : nullptr;
   return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeDeviceGetSubDevices(ze_device_handle_t device, uint32_t* count, ze_device_handle_t*) {
-  lookUp<Device>(device);
-  required(count) = 0;
-  return ZE_RESULT_SUCCESS;
+ze_result_t zeDeviceGetSubDevices(ze_device_handle_t device, uint32_t* count,
+                                  ze_device_handle_t* out) {
+  const auto& subDevices = lookUp<Device>(device)->subDevices;
+  return answerList(count, out, subDevices.data(), subDevices.size());
 }
 
 ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t* out) {
   const auto device = lookUp<Device>(handle);
-  const std::string number = std::to_string(device->index);
+  const std::string number = device->number();
   auto& properties = cleared(out);
   properties.type = ZE_DEVICE_TYPE_GPU; // the adapters ignore any other type
   properties.vendorId = kIntelVendorId;
   properties.deviceId = device->preset.pciDeviceId;
   properties.flags = device->preset.integrated ? ZE_DEVICE_PROPERTY_FLAG_INTEGRATED : 0u;
+  if (device->root) {
+    properties.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
+    properties.subdeviceId = *device->tile;
+  }
   properties.coreClockRate = 1000;
   properties.maxMemAllocSize = kMaxAllocationSize;
   properties.maxHardwareContexts = 65536;
@@ -81,7 +92,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_propertie
   properties.physicalEUSimdWidth = 8;
   properties.numEUsPerSubslice = kExecutionUnits;
   properties.numSubslicesPerSlice = 1;
-  properties.numSlices = 1;
+  properties.numSlices = device->tileCount();
   properties.timerResolution =
       properties.stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 ? kNanosecondsPerSecond : 1;
   properties.timestampValidBits = properties.kernelTimestampValidBits = kTimestampBits;
@@ -90,7 +101,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_propertie
   if (auto* ip = chained<ze_device_ip_version_ext_t>(properties.pNext))
     ip->ipVersion = device->preset.ipVersion;
   if (auto* units = chained<ze_eu_count_ext_t>(properties.pNext))
-    units->numTotalEUs = kExecutionUnits;
+    units->numTotalEUs = kExecutionUnits * device->tileCount();
   return ZE_RESULT_SUCCESS;
 }
 
@@ -138,15 +149,15 @@ ze_result_t zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, ui
 
 ze_result_t zeDeviceGetMemoryProperties(ze_device_handle_t device, uint32_t* count,
                                         ze_device_memory_properties_t* out) {
-  lookUp<Device>(device);
+  const uint64_t size = lookUp<Device>(device)->memorySize();
   if (itemsToWrite(count, out, 1)) {
     auto& memory = cleared(out);
     memory.maxClockRate = 1000;
     memory.maxBusWidth = 64;
-    memory.totalSize = kDeviceMemorySize;
+    memory.totalSize = size;
     setText(memory.name, "DDR");
     if (auto* details = chained<ze_device_memory_ext_properties_t>(memory.pNext))
-      cleared(details).physicalSize = kDeviceMemorySize;
+      cleared(details).physicalSize = size;
   }
   return ZE_RESULT_SUCCESS;
 }
@@ -169,13 +180,6 @@ ze_result_t zeDeviceGetCacheProperties(ze_device_handle_t device, uint32_t* coun
   return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeDeviceGetImageProperties(ze_device_handle_t device,
-                                       ze_device_image_properties_t* out) {
-  lookUp<Device>(device);
-  cleared(out); // limits of zero mean that there are no images
-  return ZE_RESULT_SUCCESS;
-}
-
 ze_result_t zeDeviceGetVectorWidthPropertiesExt(ze_device_handle_t device, uint32_t* count,
                                                 ze_device_vector_width_properties_ext_t* out) {
   lookUp<Device>(device);
@@ -195,7 +199,7 @@ ze_result_t zeDeviceGetVectorWidthPropertiesExt(ze_device_handle_t device, uint3
 
 ze_result_t zeDevicePciGetPropertiesExt(ze_device_handle_t device, ze_pci_ext_properties_t* out) {
   auto& pci = cleared(out);
-  pci.address.bus = lookUp<Device>(device)->index;
+  pci.address.bus = lookUp<Device>(device)->card;
   pci.maxSpeed = {-1, -1, -1}; // unknown
   return ZE_RESULT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include "context.hpp"
 #include "device.hpp"
 #include "dispatch.hpp"
+#include "hierarchy.hpp"
 #include "query.hpp"
 
 #include <utility>
@@ -10,22 +11,9 @@
 namespace refdev {
 namespace {
 
-// The mask lists devices, or sub-devices as DEVICE.INDEX. An undivided device is its own index 0.
-bool affinityMaskShows(uint32_t device) {
-  std::string mask = environment("ZE_AFFINITY_MASK");
-  mask.erase(std::remove(mask.begin(), mask.end(), ' '), mask.end());
-  const auto lists = [&](const std::string& entry) {
-    return ("," + mask + ",").find("," + entry + ",") != std::string::npos;
-  };
-  const std::string number = std::to_string(device);
-  return mask.empty() || mask == "default" || lists(number) || lists(number + ".0");
-}
-
 Driver& startDriver() {
   const auto driver = std::make_shared<Driver>(selectedPreset());
-  for (uint32_t index = 0; index < driver->preset.deviceCount; ++index)
-    if (affinityMaskShows(index))
-      driver->devices.push_back(createDevice(driver->preset, index));
+  driver->devices = createDevices(driver->preset);
   if (driver->devices.empty())
     refuse(ZE_RESULT_ERROR_UNINITIALIZED, "ZE_AFFINITY_MASK hides every device");
   driver->defaultContext = publish(std::make_shared<Context>(/*isDefault=*/true));

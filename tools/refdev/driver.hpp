@@ -15,7 +15,7 @@ struct Driver : Object {
 
   const Preset& preset;
   Handle handle = nullptr;
-  std::vector<ze_device_handle_t> devices; // those that ZE_AFFINITY_MASK leaves
+  std::vector<ze_device_handle_t> devices; // those that zeDeviceGet lists
   ze_context_handle_t defaultContext = nullptr;
 };
 

@@ -20,7 +20,7 @@ bool isPeerCopy(const Command& command) {
     return false;
   const Device* to = homeOf(Allocation::findLive(command.pointers[0]));
   const Device* from = homeOf(Allocation::findLive(command.pointers[1]));
-  return to && from && to != from;
+  return to && from && !to->overlaps(*from);
 }
 
 // A launch is accepted and signals its event, but the kernel doesn't run.
@@ -125,7 +125,7 @@ struct DeviceLost : Fault {
 // The devices claim peer access, but one's memory can't be made resident on another.
 struct PeerResidency : Fault {
   void onMakeResident(const Allocation& allocation, const Device& device) override {
-    if (const Device* home = homeOf(&allocation); home && home != &device)
+    if (const Device* home = homeOf(&allocation); home && !home->overlaps(device))
       refuse(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
   }
 };
@@ -160,7 +160,8 @@ struct FreeNotReturned : Fault {
   }
 
   void onMemoryState(const Device& device, zes_mem_state_t& state) override {
-    state.free -= std::min(state.free, lost[&device]);
+    for (const auto& [home, bytes] : lost)
+      state.free -= std::min(state.free, device.share(bytes, home));
   }
 
   std::map<const Device*, uint64_t> lost;

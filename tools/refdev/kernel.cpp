@@ -2,6 +2,7 @@
 #include "allocation.hpp"
 #include "command_list.hpp"
 #include "faults.hpp"
+#include "image.hpp"
 #include "module.hpp"
 #include "query.hpp"
 
@@ -15,11 +16,11 @@ struct Kernel : Object {
   using Handle = ze_kernel_handle_t;
   static constexpr const char* kKind = "kernel";
 
-  Kernel(std::shared_ptr<Module> module, const spirv::EntryPoint& entryPoint)
-      : module(std::move(module)), entryPoint(entryPoint) {
+  Kernel(const Module& module, const spirv::EntryPoint& entryPoint)
+      : program(module.linkedProgram()), entryPoint(entryPoint) {
     for (const spirv::Parameter& parameter : entryPoint.parameters) {
       if (parameter.kind == ParameterKind::opaque)
-        refuse(missingCall("zeKernelCreate"), "image and sampler parameters are not implemented");
+        refuse(missingCall("zeKernelCreate"), "a parameter's type is not implemented");
       arguments.push_back({parameter.kind, std::string(parameter.size, '\0')});
     }
     if (const auto& required = entryPoint.requiredGroupSize; required[0] != 0)
@@ -53,17 +54,32 @@ struct Kernel : Object {
     groupSize = size;
   }
 
-  const std::shared_ptr<Module> module;
-  const spirv::EntryPoint& entryPoint;
+  const std::shared_ptr<const opencl::Program> program;
+  const spirv::EntryPoint entryPoint;
   std::vector<opencl::Argument> arguments;
   Size3 groupSize = {1, 1, 1};
   Size3 offset = {};
 };
 
-const void* pointerAt(const std::string& bytes, size_t offset) {
-  const void* pointer;
+void* pointerAt(const std::string& bytes, size_t offset) {
+  void* pointer;
   std::memcpy(&pointer, bytes.data() + offset, sizeof pointer);
   return pointer;
+}
+
+// Puts what each image and sampler is in place of its handle.
+void resolveHandles(opencl::Launch& launch) {
+  for (opencl::Argument& argument : launch.arguments) {
+    if (argument.kind == ParameterKind::image) {
+      const auto image = lookUp<Image>(static_cast<Image::Handle>(pointerAt(argument.bytes, 0)));
+      const char* pixels = image->storage.base();
+      std::memcpy(argument.bytes.data(), &pixels, sizeof pixels);
+      argument.image = image->layout;
+    } else if (argument.kind == ParameterKind::sampler) {
+      const auto handle = static_cast<Sampler::Handle>(pointerAt(argument.bytes, 0));
+      argument.sampling = lookUp<Sampler>(handle)->sampling;
+    }
+  }
 }
 
 // A GPU can't reach ordinary host memory. The CPU could, so the kernel is given an address that
@@ -104,13 +120,14 @@ ze_result_t appendLaunch(CommandList& list, const Kernel& kernel, const ze_group
   const Size3 global = {groups.groupCountX * group[0], groups.groupCountY * group[1],
                         groups.groupCountZ * group[2]};
   opencl::Launch launch = {kernel.entryPoint.name, kernel.arguments, kernel.offset, global, group};
+  resolveHandles(launch);
   withholdHostPointers(launch);
   plantedFault().onLaunch(launch, kernel.entryPoint);
   Command command;
   command.kind = Command::Kind::launch;
   command.pointers = pointersIn(launch.arguments);
   if (global[0] != 0 && global[1] != 0 && global[2] != 0)
-    command.work = [module = kernel.module, launch] { module->program.run(launch); };
+    command.work = [program = kernel.program, launch] { program->run(launch); };
   return list.append(std::move(command), events);
 }
 
@@ -121,9 +138,9 @@ ze_result_t zeKernelCreate(ze_module_handle_t handle, const ze_kernel_desc_t* de
   const auto module = lookUp<Module>(handle);
   const std::string name = &required(required(desc).pKernelName);
   required(out);
-  for (const spirv::EntryPoint& entryPoint : module->entryPoints) {
+  for (const spirv::EntryPoint& entryPoint : module->interface.entryPoints) {
     if (entryPoint.name == name) {
-      *out = publish(std::make_shared<Kernel>(module, entryPoint));
+      *out = publish(std::make_shared<Kernel>(*module, entryPoint));
       return ZE_RESULT_SUCCESS;
     }
   }

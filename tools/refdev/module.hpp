@@ -9,13 +9,12 @@ struct Module : Object {
   using Handle = ze_module_handle_t;
   static constexpr const char* kKind = "module";
 
-  Module(std::string binary, const std::string& options)
-      : binary(std::move(binary)), entryPoints(spirv::readEntryPoints(this->binary)),
-        program(this->binary, options) {}
+  std::vector<opencl::Source> sources; // specialized; end to end, they are the native binary
+  spirv::Interface interface;          // of them all
+  std::vector<std::string> unresolved; // until zeModuleDynamicLink finds them
+  std::shared_ptr<const opencl::Program> program; // null while any import is unresolved
 
-  const std::string binary; // SPIR-V, which is this device's native format too
-  const std::vector<spirv::EntryPoint> entryPoints;
-  const opencl::Program program;
+  const std::shared_ptr<const opencl::Program>& linkedProgram() const;
 };
 
 } // namespace refdev

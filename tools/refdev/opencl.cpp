@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <memory>
 #include <mutex>
 
 namespace refdev::opencl {
@@ -93,15 +94,45 @@ struct Runtime : Api {
     return nullptr;
   }
 
-  cl_program buildSpirv(const std::string& spirv, const std::string& options) const {
+  using OwnedProgram = std::unique_ptr<_cl_program, int32_t (*)(cl_program)>;
+
+  OwnedProgram load(const Source& source) const {
     int32_t status;
-    cl_program program = clCreateProgramWithIL(context, spirv.data(), spirv.size(), &status);
+    cl_program program =
+        clCreateProgramWithIL(context, source.spirv.data(), source.spirv.size(), &status);
     check(status, "clCreateProgramWithIL", ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
-    if (build(program, options))
-      return program;
-    const std::string log = infoText(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
-    clReleaseProgram(program);
+    return {program, clReleaseProgram};
+  }
+
+  [[noreturn]] void buildFailed(const OwnedProgram& program) const {
+    const std::string log =
+        program ? infoText(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG) : "";
     refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the module doesn't build: " + log);
+  }
+
+  cl_program buildAlone(const Source& source) const {
+    OwnedProgram program = load(source);
+    if (!build(program.get(), source.options))
+      buildFailed(program);
+    return program.release();
+  }
+
+  cl_program buildLinked(const std::vector<Source>& sources) const {
+    std::vector<OwnedProgram> owned;
+    std::vector<cl_program> objects;
+    for (const Source& source : sources) {
+      cl_program object = objects.emplace_back(owned.emplace_back(load(source)).get());
+      if (clCompileProgram(object, 1, &device, source.options.c_str(), 0, nullptr, nullptr, nullptr,
+                           nullptr) != CL_SUCCESS)
+        buildFailed(owned.back());
+    }
+    int32_t status;
+    OwnedProgram linked(clLinkProgram(context, 1, &device, "", objects.size(), objects.data(),
+                                      nullptr, nullptr, &status),
+                        clReleaseProgram);
+    if (status != CL_SUCCESS)
+      buildFailed(linked);
+    return linked.release();
   }
 
   bool build(cl_program program, const std::string& options) const {
@@ -118,16 +149,91 @@ struct Runtime : Api {
         clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr);
     return status == CL_SUCCESS ? binary : "";
   }
+};
 
-  int32_t setArgument(cl_kernel kernel, uint32_t index, const Argument& argument) const {
-    if (argument.kind == spirv::Parameter::Kind::value)
-      return clSetKernelArg(kernel, index, argument.bytes.size(), argument.bytes.data());
+// A launch's kernel, with the images and samplers that are made for it.
+class Invocation {
+public:
+  Invocation(const Runtime& cl, cl_program program, const std::string& name) : cl_(cl) {
+    int32_t status;
+    kernel_ = cl.clCreateKernel(program, name.c_str(), &status);
+    check(status, "clCreateKernel");
+  }
+
+  ~Invocation() {
+    cl_.clReleaseKernel(kernel_);
+    for (const BoundImage& image : images_)
+      cl_.clReleaseMemObject(image.object);
+    for (cl_sampler sampler : samplers_)
+      cl_.clReleaseSampler(sampler);
+  }
+
+  void run(const Launch& launch) {
+    for (size_t i = 0; i < launch.arguments.size(); ++i)
+      check(setArgument(i, launch.arguments[i]), "clSetKernelArg");
+    check(cl_.clEnqueueNDRangeKernel(cl_.queue, kernel_, 3, launch.offset.data(),
+                                     launch.globalSize.data(), launch.groupSize.data(), 0, nullptr,
+                                     nullptr),
+          "clEnqueueNDRangeKernel");
+    check(cl_.clFinish(cl_.queue), "clFinish");
+    // OpenCL may have worked on a copy of the pixels.
+    const size_t origin[3] = {};
+    for (const BoundImage& image : images_)
+      check(cl_.clEnqueueReadImage(cl_.queue, image.object, /*blocking=*/true, origin,
+                                   image.extent.data(), 0, 0, image.pixels, 0, nullptr, nullptr),
+            "clEnqueueReadImage");
+  }
+
+private:
+  struct BoundImage {
+    void* pixels;
+    std::array<size_t, 3> extent;
+    cl_mem object;
+  };
+
+  int32_t setArgument(uint32_t index, const Argument& argument) {
+    using Kind = spirv::Parameter::Kind;
+    if (argument.kind == Kind::value)
+      return cl_.clSetKernelArg(kernel_, index, argument.bytes.size(), argument.bytes.data());
     uintptr_t word;
     std::memcpy(&word, argument.bytes.data(), sizeof word);
-    if (argument.kind == spirv::Parameter::Kind::local)
-      return clSetKernelArg(kernel, index, word ? word : 1, nullptr); // OpenCL refuses 0
-    return clSetKernelArgMemPointerINTEL(kernel, index, reinterpret_cast<void*>(word));
+    void* const pointer = reinterpret_cast<void*>(word);
+    if (argument.kind == Kind::local)
+      return cl_.clSetKernelArg(kernel_, index, word ? word : 1, nullptr); // OpenCL refuses 0
+    if (argument.kind == Kind::image)
+      return cl_.clSetKernelArg(kernel_, index, sizeof(cl_mem),
+                                &imageOver(pointer, argument.image));
+    if (argument.kind == Kind::sampler)
+      return cl_.clSetKernelArg(kernel_, index, sizeof(cl_sampler), &samplerFor(argument.sampling));
+    return cl_.clSetKernelArgMemPointerINTEL(kernel_, index, pointer);
   }
+
+  const cl_mem& imageOver(void* pixels, const ImageLayout& layout) {
+    for (const BoundImage& image : images_)
+      if (image.pixels == pixels)
+        return image.object;
+    const auto [width, height, depth] = layout.extent;
+    const size_t layers = layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? height : depth;
+    const cl_image_desc desc = {layout.type, width, height, depth, layers};
+    int32_t status;
+    cl_mem object =
+        cl_.clCreateImage(cl_.context, CL_MEM_USE_HOST_PTR, &layout.format, &desc, pixels, &status);
+    check(status, "clCreateImage");
+    return images_.emplace_back(BoundImage{pixels, layout.extent, object}).object;
+  }
+
+  const cl_sampler& samplerFor(const Sampling& sampling) {
+    int32_t status;
+    cl_sampler sampler = cl_.clCreateSampler(cl_.context, sampling.normalized, sampling.addressing,
+                                             sampling.filter, &status);
+    check(status, "clCreateSampler");
+    return samplers_.emplace_back(sampler);
+  }
+
+  const Runtime& cl_;
+  cl_kernel kernel_;
+  std::vector<BoundImage> images_;
+  std::vector<cl_sampler> samplers_;
 };
 
 // The runtime tears itself down at exit, before SYCL has made its last calls to the driver. So each
@@ -148,7 +254,8 @@ public:
   Session() : held_(immortal<ExitGuard>().gate) {}
 
   bool barred() const { return immortal<ExitGuard>().exiting; }
-  const Runtime* operator->() const { return &immortal<Runtime>(); }
+  const Runtime& operator*() const { return immortal<Runtime>(); }
+  const Runtime* operator->() const { return &**this; }
 
 private:
   std::lock_guard<std::mutex> held_;
@@ -171,19 +278,24 @@ void releaseDiscarded(const Session& cl) {
 
 } // namespace
 
-Program::Program(const std::string& spirv, const std::string& options) {
+Program::Program(const std::vector<Source>& sources) {
   const Session cl;
   if (cl.barred())
     refuse(ZE_RESULT_ERROR_UNINITIALIZED, "the process is exiting");
   releaseDiscarded(cl);
-  const std::string key = cl->identity + "\n" + options + '\0' + spirv;
-  program_ = cl->buildCached(key, options);
+  std::string key = cl->identity;
+  for (const Source& source : sources)
+    key += "\n" + source.options + '\0' + source.spirv;
+  // Registered after each build, failed ones too, to run before the destructors of whatever that
+  // build first made.
+  struct BarAtExit {
+    ~BarAtExit() { std::atexit(barRuntime); }
+  } barAtExit;
+  program_ = cl->buildCached(key, sources[0].options);
   if (!program_) {
-    program_ = cl->buildSpirv(spirv, options);
+    program_ = sources.size() == 1 ? cl->buildAlone(sources[0]) : cl->buildLinked(sources);
     jit_cache::store(key, cl->binaryOf(program_));
   }
-  // Registered after each build, to run before the destructors of whatever that build first made.
-  std::atexit(barRuntime);
 }
 
 Program::~Program() {
@@ -192,26 +304,21 @@ Program::~Program() {
   discarded.programs.push_back(program_);
 }
 
+Global Program::global(const std::string& name) const {
+  const Session cl;
+  Global found;
+  if (cl.barred() ||
+      cl->clGetDeviceGlobalVariablePointerINTEL(cl->device, program_, name.c_str(), &found.size,
+                                                &found.address) != CL_SUCCESS)
+    return {};
+  return found;
+}
+
 void Program::run(const Launch& launch) const {
   const Session cl;
   if (cl.barred()) // no refusal: a runtime that met a lost device in its teardown might abort
     return;
-  int32_t status;
-  cl_kernel kernel = cl->clCreateKernel(program_, launch.kernel.c_str(), &status);
-  check(status, "clCreateKernel");
-  const char* call = "clSetKernelArg";
-  for (size_t i = 0; i < launch.arguments.size() && status == CL_SUCCESS; ++i)
-    status = cl->setArgument(kernel, i, launch.arguments[i]);
-  if (status == CL_SUCCESS) {
-    call = "clEnqueueNDRangeKernel";
-    status = cl->clEnqueueNDRangeKernel(cl->queue, kernel, 3, launch.offset.data(),
-                                        launch.globalSize.data(), launch.groupSize.data(), 0,
-                                        nullptr, nullptr);
-  }
-  const int32_t finished = cl->clFinish(cl->queue);
-  cl->clReleaseKernel(kernel);
-  check(status, call);
-  check(finished, "clFinish");
+  Invocation(*cl, program_, launch.kernel).run(launch);
 }
 
 } // namespace refdev::opencl

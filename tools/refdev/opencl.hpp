@@ -7,9 +7,24 @@
 
 namespace refdev::opencl {
 
+struct ImageLayout {
+  uint32_t type;
+  std::array<size_t, 3> extent; // in pixels; an array's layers take the first axis that is spare
+  cl_image_format format = {};
+  size_t pixelSize = 0;
+};
+
+struct Sampling {
+  bool normalized;
+  uint32_t addressing, filter;
+};
+
 struct Argument {
   spirv::Parameter::Kind kind;
-  std::string bytes; // the value, the pointer, or local memory's size_t
+  std::string
+      bytes; // the value, the pointer (an image's is to its pixels), or local memory's size_t
+  ImageLayout image = {};
+  Sampling sampling = {};
 };
 
 struct Launch {
@@ -18,15 +33,32 @@ struct Launch {
   std::array<size_t, 3> offset, globalSize, groupSize;
 };
 
+struct Source {
+  std::string spirv;
+  std::string options;
+
+  bool operator==(const Source& other) const {
+    return spirv == other.spirv && options == other.options;
+  }
+};
+
+struct Global {
+  void* address = nullptr;
+  size_t size = 0;
+};
+
 // Building and running are slow, and are done without the driver's lock. Both refuse on failure.
 class Program {
 public:
-  Program(const std::string& spirv, const std::string& options);
+  explicit Program(const std::vector<Source>& sources); // linked, if there are several
   ~Program();
   Program(const Program&) = delete;
 
   // Returns when the kernel has finished.
   void run(const Launch& launch) const;
+
+  // A variable of the program's; null if it has none of that name.
+  Global global(const std::string& name) const;
 
 private:
   cl_program program_;

@@ -9,7 +9,8 @@ constexpr uint32_t driverVersion(uint32_t major, uint32_t minor, uint32_t build)
   return major << 24 | minor << 16 | build;
 }
 
-// The first is the default. The ids are an Arc A770's, a Tiger Lake GPU's and an Arc B580's.
+// The first is the default. The ids are an Arc A770's, a Tiger Lake GPU's, an Arc B580's and a Data
+// Center GPU Max 1550's.
 constexpr Preset kPresets[] = {
     {"discrete", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
      driverVersion(1, 14, 37020), 0x56a0, 0x030dc008},
@@ -17,6 +18,8 @@ constexpr Preset kPresets[] = {
      driverVersion(1, 6, 33578), 0x9a49, 0x03000000},
     {"battlemage", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
      driverVersion(1, 14, 37020), 0xe20b, 0x05004000},
+    {"tiled", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
+     driverVersion(1, 14, 37020), 0x0bd5, 0x030f0007, /*tiles=*/2, /*images=*/false},
 };
 
 } // namespace

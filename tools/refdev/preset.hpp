@@ -14,14 +14,16 @@ constexpr uint32_t kAbiVersion = apiVersion(1, 17);
 
 struct Preset {
   const char* name;
-  uint32_t deviceCount;
-  bool integrated; // else device memory is hidden from the host, and there is a copy engine
+  uint32_t deviceCount; // of cards
+  bool integrated;      // else device memory is hidden from the host, and there is a copy engine
   bool ddiHandles;
   // The adapters choose their paths by these four.
   uint32_t apiVersion;
   uint32_t driverVersion;
   uint32_t pciDeviceId;
   uint32_t ipVersion;
+  uint32_t tiles = 1; // on each card
+  bool images = true;
 };
 
 // The preset that ZELIT_REFDEV_PRESET names. Refuses an unknown one.

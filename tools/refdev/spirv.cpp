@@ -18,11 +18,16 @@ enum Opcode : uint32_t {
   OpTypeInt = 21,
   OpTypeFloat = 22,
   OpTypeVector = 23,
+  OpTypeImage = 25,
+  OpTypeSampler = 26,
   OpTypeArray = 28,
   OpTypeStruct = 30,
   OpTypePointer = 32,
   OpTypeForwardPointer = 39,
   OpConstant = 43,
+  OpSpecConstantTrue = 48,
+  OpSpecConstantFalse = 49,
+  OpSpecConstant = 50,
   OpFunction = 54,
   OpFunctionParameter = 55,
   OpFunctionEnd = 56,
@@ -31,7 +36,10 @@ enum Opcode : uint32_t {
 
 constexpr uint32_t kModeLocalSize = 17;
 constexpr uint32_t kModeSubgroupSize = 35;
+constexpr uint32_t kDecorationSpecId = 1;
 constexpr uint32_t kDecorationCPacked = 10;
+constexpr uint32_t kDecorationLinkage = 41;
+constexpr uint32_t kLinkageImport = 1;
 constexpr uint32_t kStorageWorkgroup = 4;
 constexpr uint32_t kStorageFunction = 7;
 
@@ -82,8 +90,13 @@ public:
       break;
     case OpDecorate:
       ids_[operands[0]].packed |= operands[1] == kDecorationCPacked;
+      if (operands[1] == kDecorationLinkage) {
+        const bool imported = operands[operands.count - 1] == kLinkageImport;
+        (imported ? interface_.imports : interface_.exports).push_back(operands.text(2));
+      }
       break;
     case OpConstant:
+    case OpSpecConstant:
       ids_[operands[1]].constant = operands[2];
       break;
     case OpFunction:
@@ -102,13 +115,12 @@ public:
     }
   }
 
-  std::vector<EntryPoint> finish() {
+  Interface finish() {
     if (function_)
       malformed("is cut short");
-    std::vector<EntryPoint> entryPoints;
     for (const auto& [id, name] : entries_)
-      entryPoints.emplace_back(ids_[id].function).name = name;
-    return entryPoints;
+      interface_.entryPoints.emplace_back(ids_[id].function).name = name;
+    return interface_;
   }
 
 private:
@@ -132,6 +144,12 @@ private:
       const Definition& element = ids_[operands[1]];
       return defineValue(operands[0], element.size * ids_[operands[2]].constant, element.alignment);
     }
+    case OpTypeImage:
+      ids_[operands[0]].asParameter = {Parameter::Kind::image, sizeof(void*)};
+      return;
+    case OpTypeSampler:
+      ids_[operands[0]].asParameter = {Parameter::Kind::sampler, sizeof(void*)};
+      return;
     case OpTypeStruct:
       return defineStruct(operands);
     case OpTypeForwardPointer:
@@ -173,26 +191,80 @@ private:
   std::map<uint32_t, Definition> ids_;
   std::vector<std::pair<uint32_t, std::string>> entries_;
   EntryPoint* function_ = nullptr;
+  Interface interface_;
 };
 
-} // namespace
-
-std::vector<EntryPoint> readEntryPoints(const std::string& binary) {
+std::vector<uint32_t> wordsOf(const std::string& binary) {
   std::vector<uint32_t> words(binary.size() / sizeof(uint32_t));
   if (words.size() <= kHeaderWords || std::memcmp(binary.data(), &kMagic, sizeof kMagic) != 0)
     malformed("is not SPIR-V");
   if (binary.size() % sizeof(uint32_t) != 0)
     malformed("is cut short");
   std::memcpy(words.data(), binary.data(), binary.size());
+  return words;
+}
 
-  Reader reader;
-  for (size_t at = kHeaderWords, length; at < words.size(); at += length) {
+// Calls visit(first word, opcode, operands) for each instruction of the first module, and returns
+// where that module ends. No instruction starts with the magic number.
+template <class Visit> size_t walk(std::vector<uint32_t>& words, Visit visit) {
+  size_t at = kHeaderWords;
+  for (size_t length; at < words.size() && words[at] != kMagic; at += length) {
     length = words[at] >> 16;
     if (length == 0 || length > words.size() - at)
       malformed("is cut short");
-    reader.read(words[at] & 0xffff, {words.data() + at + 1, length - 1});
+    visit(&words[at], words[at] & 0xffff, Operands{words.data() + at + 1, length - 1});
   }
+  return at;
+}
+
+// A number narrower than a word is padded with zeros; kernels have no signed types.
+void setLiteral(uint32_t* instruction, size_t operandCount, const void* value, size_t size) {
+  if (size == 0 || 2 + (size + 3) / 4 != operandCount)
+    malformed("has a specialization constant that doesn't fit its type");
+  instruction[3] = 0;
+  std::memcpy(instruction + 3, value, size);
+}
+
+} // namespace
+
+Interface readInterface(const std::string& binary) {
+  std::vector<uint32_t> words = wordsOf(binary);
+  Reader reader;
+  walk(words,
+       [&](uint32_t*, uint32_t opcode, Operands operands) { reader.read(opcode, operands); });
   return reader.finish();
+}
+
+std::string specialize(const std::string& binary, const ze_module_constants_t& constants) {
+  std::vector<uint32_t> words = wordsOf(binary);
+  std::map<uint32_t, const char*> values; // by result id; a constant that isn't here is ignored
+  std::map<uint32_t, uint32_t> sizes;     // by type
+  walk(words, [&](uint32_t* instruction, uint32_t opcode, Operands operands) {
+    if (opcode == OpDecorate && operands[1] == kDecorationSpecId) {
+      for (uint32_t i = 0; i < constants.numConstants; ++i)
+        if ((&required(constants.pConstantIds))[i] == operands[2])
+          values[operands[0]] =
+              &required(static_cast<const char*>((&required(constants.pConstantValues))[i]));
+    } else if (opcode == OpTypeInt || opcode == OpTypeFloat) {
+      sizes[operands[0]] = operands[1] / 8;
+    } else if (opcode == OpSpecConstant && values[operands[1]]) {
+      setLiteral(instruction, operands.count, values[operands[1]], sizes[operands[0]]);
+    } else if ((opcode == OpSpecConstantTrue || opcode == OpSpecConstantFalse) &&
+               values[operands[1]]) {
+      *instruction += (*values[operands[1]] ? OpSpecConstantTrue : OpSpecConstantFalse) - opcode;
+    }
+  });
+  return {reinterpret_cast<const char*>(words.data()), binary.size()};
+}
+
+std::vector<std::string> split(const std::string& binary) {
+  std::vector<std::string> modules;
+  for (std::string rest = binary; !rest.empty(); rest.erase(0, modules.back().size())) {
+    std::vector<uint32_t> words = wordsOf(rest);
+    const size_t end = walk(words, [](uint32_t*, uint32_t, Operands) {});
+    modules.push_back(rest.substr(0, end * sizeof(uint32_t)));
+  }
+  return modules;
 }
 
 } // namespace refdev::spirv

@@ -1,5 +1,7 @@
-// Reads kernels' signatures from SPIR-V; OpenCL can't report them for such a program.
+// Reads from SPIR-V what OpenCL can't report for such a program, and sets its constants.
 #pragma once
+
+#include "ze_abi.hpp"
 
 #include <array>
 #include <cstdint>
@@ -13,11 +15,13 @@ struct Parameter {
     value,   // a scalar, vector or struct
     pointer, // to global or constant memory
     local,   // the argument is a size
-    opaque,  // an image, a sampler, or a type that this reader doesn't know
+    image,
+    sampler,
+    opaque, // a type that this reader doesn't know
   };
 
   Kind kind;
-  size_t size; // of a value or a pointer
+  size_t size; // of a value, a pointer or a handle
 };
 
 struct EntryPoint {
@@ -27,7 +31,20 @@ struct EntryPoint {
   uint32_t requiredSubGroupSize = 0;
 };
 
-// Refuses a binary that isn't SPIR-V or is cut short.
-std::vector<EntryPoint> readEntryPoints(const std::string& binary);
+struct Interface {
+  std::vector<EntryPoint> entryPoints;
+  std::vector<std::string> imports; // built-in functions and variables among them
+  std::vector<std::string> exports;
+};
+
+// Each of these refuses a binary that isn't SPIR-V or is cut short.
+
+Interface readInterface(const std::string& binary);
+
+// The module, with these values as its specialization constants' defaults.
+std::string specialize(const std::string& binary, const ze_module_constants_t& constants);
+
+// The modules in a binary that holds one or more, end to end.
+std::vector<std::string> split(const std::string& binary);
 
 } // namespace refdev::spirv

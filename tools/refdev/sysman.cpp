@@ -16,6 +16,13 @@ struct MemoryModule : Object {
   const Device& device;
 };
 
+// The parts of a device that have a memory module each.
+std::vector<std::shared_ptr<Device>> tilesOf(ze_device_handle_t device) {
+  const auto& subDevices = lookUp<Device>(device)->subDevices;
+  return subDevices.empty() ? lookUpAll<Device>(1, &device)
+                            : lookUpAll<Device>(subDevices.size(), subDevices.data());
+}
+
 } // namespace
 
 ze_result_t zesInit(uint32_t) {
@@ -33,12 +40,18 @@ ze_result_t zesDeviceGet(ze_driver_handle_t driver, uint32_t* count, ze_device_h
 ze_result_t zesDriverGetDeviceByUuidExp(ze_driver_handle_t driver, zes_uuid_t uuid,
                                         ze_device_handle_t* out, uint8_t* onSubdevice,
                                         uint32_t* subdeviceId) {
-  for (const ze_device_handle_t device : lookUp<Driver>(driver)->devices) {
-    if (std::memcmp(lookUp<Device>(device)->uuid().id, uuid.id, sizeof uuid.id) == 0) {
-      required(out) = device;
-      required(onSubdevice) = false;
-      required(subdeviceId) = 0;
-      return ZE_RESULT_SUCCESS;
+  const auto matches = [&](const Device& device) {
+    return std::memcmp(device.uuid().id, uuid.id, sizeof uuid.id) == 0;
+  };
+  for (const ze_device_handle_t handle : lookUp<Driver>(driver)->devices) {
+    const auto device = lookUp<Device>(handle);
+    for (const auto& tile : tilesOf(handle)) {
+      if (matches(*device) || matches(*tile)) {
+        required(out) = handle;
+        required(onSubdevice) = !matches(*device);
+        required(subdeviceId) = *onSubdevice ? *tile->tile : 0;
+        return ZE_RESULT_SUCCESS;
+      }
     }
   }
   return ZE_RESULT_ERROR_INVALID_ARGUMENT; // callers ask each driver in turn
@@ -46,20 +59,25 @@ ze_result_t zesDriverGetDeviceByUuidExp(ze_driver_handle_t driver, zes_uuid_t uu
 
 ze_result_t zesDeviceEnumMemoryModules(ze_device_handle_t handle, uint32_t* count,
                                        zes_mem_handle_t* modules) {
-  const auto device = lookUp<Device>(handle);
-  if (!device->memoryModule)
-    device->memoryModule = publish(std::make_shared<MemoryModule>(*device));
-  size_t available = 1;
+  std::vector<zes_mem_handle_t> all;
+  for (const auto& tile : tilesOf(handle)) {
+    if (!tile->memoryModule)
+      tile->memoryModule = publish(std::make_shared<MemoryModule>(*tile));
+    all.push_back(tile->memoryModule);
+  }
+  size_t available = all.size();
   plantedFault().onMemoryModules(available);
-  return answerList(count, modules, &device->memoryModule, available);
+  return answerList(count, modules, all.data(), available);
 }
 
 ze_result_t zesMemoryGetProperties(zes_mem_handle_t module, zes_mem_properties_t* out) {
-  const bool integrated = lookUp<MemoryModule>(module)->device.preset.integrated;
+  const Device& device = lookUp<MemoryModule>(module)->device;
   auto& properties = cleared(out);
   properties.type = ZES_MEM_TYPE_DDR;
-  properties.location = integrated ? ZES_MEM_LOC_SYSTEM : ZES_MEM_LOC_DEVICE;
-  properties.physicalSize = kDeviceMemorySize;
+  properties.onSubdevice = device.root != nullptr;
+  properties.subdeviceId = device.root ? *device.tile : 0;
+  properties.location = device.preset.integrated ? ZES_MEM_LOC_SYSTEM : ZES_MEM_LOC_DEVICE;
+  properties.physicalSize = device.memorySize();
   properties.busWidth = properties.numChannels = -1; // unknown
   return ZE_RESULT_SUCCESS;
 }
@@ -68,7 +86,7 @@ ze_result_t zesMemoryGetState(zes_mem_handle_t module, zes_mem_state_t* out) {
   const Device& device = lookUp<MemoryModule>(module)->device;
   auto& state = cleared(out);
   state.health = ZES_MEM_HEALTH_OK;
-  state.size = kDeviceMemorySize;
+  state.size = device.memorySize();
   state.free = device.freeMemory();
   plantedFault().onMemoryState(device, state);
   return ZE_RESULT_SUCCESS;

@@ -1,6 +1,7 @@
 // The appends that copy, fill and give hints about memory.
+#include "transfers.hpp"
+
 #include "allocation.hpp"
-#include "command_list.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -17,26 +18,49 @@ void requireRange(const void* pointer, size_t size) {
            std::to_string(size) + " bytes at " + hex(pointer) + " run past their allocation");
 }
 
-// One side of a region copy.
-struct Box {
-  ze_copy_region_t region;
-  size_t pitch;
-  size_t slicePitch;
+// A depth of 0 marks a 2-D copy, which has no slice pitch.
+Box boxInMemory(const void* base, const ze_copy_region_t& region, size_t pitch, size_t slicePitch) {
+  return {base,
+          {region.originX, region.originY, region.originZ},
+          {region.width, region.height, std::max(region.depth, 1u)},
+          pitch,
+          region.depth ? slicePitch : 0};
+}
 
-  // A depth of 0 marks a 2-D copy, which has no slice pitch.
-  size_t slices() const { return std::max(region.depth, 1u); }
+size_t rowOffset(const Box& box, size_t slice, size_t row) {
+  return (box.origin[2] + slice) * box.slicePitch + (box.origin[1] + row) * box.pitch +
+         box.origin[0];
+}
 
-  size_t rowOffset(size_t slice, size_t row) const {
-    const size_t sliceOffset = region.depth ? (region.originZ + slice) * slicePitch : 0;
-    return sliceOffset + (region.originY + row) * pitch + region.originX;
-  }
+// From the base to the box's last byte.
+size_t span(const Box& box) {
+  return box.size[1] ? rowOffset(box, box.size[2] - 1, box.size[1] - 1) + box.size[0] : 0;
+}
 
-  size_t span() const {
-    return region.height ? rowOffset(slices() - 1, region.height - 1) + region.width : 0;
-  }
-};
+char* rowStart(const Box& box, size_t slice, size_t row) {
+  return static_cast<char*>(const_cast<void*>(box.base)) + rowOffset(box, slice, row);
+}
 
 } // namespace
+
+ze_result_t appendBoxCopy(ze_command_list_handle_t list, const Box& to, const Box& from,
+                          const EventArguments& events) {
+  if (to.size != from.size)
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the regions differ in size");
+  requireRange(to.base, span(to));
+  requireRange(from.base, span(from));
+  Command command;
+  command.kind = Command::Kind::copy;
+  command.pointers = {to.base, from.base};
+  if (span(to))
+    command.firstRow = {rowStart(to, 0, 0), to.size[0]};
+  command.work = [=] {
+    for (size_t slice = 0; slice < from.size[2]; ++slice)
+      for (size_t row = 0; row < from.size[1]; ++row)
+        std::memmove(rowStart(to, slice, row), rowStart(from, slice, row), from.size[0]);
+  };
+  return lookUp<CommandList>(list)->append(std::move(command), events);
+}
 
 ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void* destination,
                                           const void* source, size_t size, ze_event_handle_t signal,
@@ -56,26 +80,11 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(
     uint32_t destinationPitch, uint32_t destinationSlicePitch, const void* source,
     const ze_copy_region_t* sourceRegion, uint32_t sourcePitch, uint32_t sourceSlicePitch,
     ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
-  const Box to = {required(destinationRegion), destinationPitch, destinationSlicePitch};
-  const Box from = {required(sourceRegion), sourcePitch, sourceSlicePitch};
-  if (to.region.width != from.region.width || to.region.height != from.region.height ||
-      to.slices() != from.slices())
-    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the regions differ in size");
-  requireRange(destination, to.span());
-  requireRange(source, from.span());
-  Command command;
-  command.kind = Command::Kind::copy;
-  command.pointers = {destination, source};
-  if (to.span())
-    command.firstRow = {static_cast<char*>(destination) + to.rowOffset(0, 0), to.region.width};
-  command.work = [=] {
-    for (size_t slice = 0; slice < from.slices(); ++slice)
-      for (size_t row = 0; row < from.region.height; ++row)
-        std::memmove(static_cast<char*>(destination) + to.rowOffset(slice, row),
-                     static_cast<const char*>(source) + from.rowOffset(slice, row),
-                     from.region.width);
-  };
-  return lookUp<CommandList>(list)->append(std::move(command), {signal, waitCount, waits});
+  return appendBoxCopy(list,
+                       boxInMemory(destination, required(destinationRegion), destinationPitch,
+                                   destinationSlicePitch),
+                       boxInMemory(source, required(sourceRegion), sourcePitch, sourceSlicePitch),
+                       {signal, waitCount, waits});
 }
 
 ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t list, void* destination,

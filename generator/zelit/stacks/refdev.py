@@ -8,7 +8,7 @@ from zelit.errors import ZelitError
 from zelit.resources import TOOLS
 from zelit.stacks import bundled, cache, catalogue, native, wheels
 
-PRESETS = ("discrete", "integrated", "battlemage")
+PRESETS = ("discrete", "integrated", "battlemage", "tiled")
 DEVICE_NAME = "zelit reference device"  # how each of its devices' names starts
 
 
