@@ -8,19 +8,21 @@ from typing import Any
 from zelit import progress
 from zelit.errors import ZelitError, unknown
 from zelit.runner.closing import Closing
-from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
+from zelit.runner.lit_format import DEVICE_LOST, SMOKE, CaseFormat
 from zelit.runner.record import Run
 from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
-from zelit.stacks import cache
+from zelit.stacks import cache, together
 from zelit.stacks.environment import Environment, provision
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
 _TIMEOUT = 60  # seconds for a case, unless lit's --timeout is given
 _GPU = "gpu"
-_OWN_PARAMS = ("run", "resume", "gpu-jobs")
+_FAST_PATH = "fast-path"
+_OWN_PARAMS = ("run", "resume", "gpu-jobs", SMOKE, _FAST_PATH)
 _INNER_PARAMS = ("config_map", "output_limit", "listing")  # lit's, and that of --on
+_SWITCH = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 _Observed = list[tuple[Environment, Observation]]
 
@@ -45,7 +47,15 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
     config.name = "zelit-SIMULATED" if closing.run.record["simulated"] else "zelit"  # for JUnit
     config.suffixes = [".py"]
     listing = Path(name).absolute() if (name := lit_config.params.get("listing")) else None
-    config.test_format = CaseFormat(settings, suites, closing.run, closing.discovered, listing)
+    config.test_format = CaseFormat(
+        settings,
+        suites,
+        closing.run,
+        closing.discovered,
+        listing,
+        only_smoke=_switch(lit_config.params, SMOKE, default=False),
+        is_fast=_switch(lit_config.params, _FAST_PATH, default=True),
+    )
     # lit keeps its record of times and failures here, which orders the next run.
     config.test_exec_root = str(cache.root() / "lit" / cache.digest([str(suites)]))
     Path(config.test_exec_root).mkdir(parents=True, exist_ok=True)
@@ -56,6 +66,13 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
             raise ZelitError(f"gpu-jobs is a number of cases at a time, not {jobs!r}")
         lit_config.parallelism_groups[_GPU] = int(jobs)
         config.parallelism_group = _GPU
+
+
+def _switch(params: dict[str, str], name: str, *, default: bool) -> bool:
+    value = params.get(name, str(default))
+    if value.lower() not in _SWITCH:
+        raise ZelitError(f"--param {name} is 1 or 0, not {value!r}")
+    return _SWITCH[value.lower()]
 
 
 @functools.cache
@@ -79,7 +96,9 @@ def _observe(params: dict[str, str]) -> _Observed:
         if name not in (*known, *_INNER_PARAMS):
             raise unknown("--param", name, known)
     selection = Selection.from_options(params)
-    observed = [(each, observe(each)) for each in provision(selection).each_adapter()]
+    first, *others = provision(selection).each_adapter()  # a GPU is given one adapter at a time
+    pending = [(each, together.start(functools.partial(observe, each))) for each in others]
+    observed = [(first, observe(first)), *((each, seen.result()) for each, seen in pending)]
     for _, observation in observed:
         progress.say(one_line(observation.summary(selection.stack)))
     if selection.fault:

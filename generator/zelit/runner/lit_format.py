@@ -4,6 +4,7 @@ import copy
 import json
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import lit.TestRunner
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
-from zelit.runner import journal, signals
+from zelit.runner import fast_path, journal, signals
 from zelit.runner.record import SEPARATOR, Outcome, Run
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
@@ -23,6 +24,7 @@ from zelit.runner.text import printable
 from zelit.runner.verdict import Judge
 from zelit.stacks import cache
 
+SMOKE = "smoke"  # the tag, and the --param that selects it
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
 
 _CODES = {
@@ -89,6 +91,9 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         run: Run,
         discovered: list[Case],
         listing: Path | None,
+        *,
+        only_smoke: bool = False,
+        is_fast: bool = True,
     ) -> None:
         super().__init__()
         self._suites = suites.resolve()
@@ -97,6 +102,8 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         self._outcomes = run.outcomes
         self._discovered = discovered
         self._listing = listing
+        self._only_smoke = only_smoke
+        self._is_fast = is_fast
 
     def __getstate__(self) -> dict[str, Any]:
         # lit sends the format to a worker with every test. It gives no earlier sign of its choice.
@@ -117,6 +124,8 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         if is_case and file.is_relative_to(self._suites):
             case_id = file.relative_to(self._suites).as_posix()
             cases = [Case(suite, path, config, case_id, setting) for setting in self._settings]
+            if self._only_smoke and SMOKE not in Source(cases[0].read()).tags:
+                return
             for case in cases:
                 earlier = self._outcomes.get(case.name)
                 if earlier and case.would_repeat(earlier):
@@ -141,7 +150,9 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
         test.config.available_features -= test.setting.lacks(source.text)
         try:
             substitutions = test.setting.substitutions(source.text, trace)
-            result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
+            folder = str(Path(test.getExecPath()).parent)
+            with fast_path.taken(test.setting, folder) if self._is_fast else nullcontext():
+                result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
         except ZelitError as error:
             result = lit.Test.Result(lit.Test.UNRESOLVED, str(error))
         if lit_config.noExecute or result.code is lit.Test.EXCLUDED:

@@ -14,6 +14,8 @@ from zelit.stacks.environment import Environment
 from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES
 from zelit.stacks.observation import Observation
 
+TRACE_FILTER = (sys.executable, "-S", "-P", "-m", "zelit.trace")
+
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
 _POOLING = ("SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR", "UR_L0_DISABLE_USM_ALLOCATOR")
 
@@ -58,11 +60,10 @@ class Setting:
         return set() if f"# {self.profile_prefix}" in case_text else {PROFILE}
 
     def substitutions(self, case_text: str, trace: Path) -> list[tuple[str, str]]:
-        filters = [sys.executable, "-S", "-P", "-m", "zelit.trace"]
         commands = {
             "%python": [str(self.environment.python), "-P"],  # -P: its neighbours aren't modules
-            "%ledger": [*filters, "--save", str(trace)],
-            "%raw": [*filters, "--plain", str(trace)],
+            "%ledger": [*TRACE_FILTER, "--save", str(trace)],
+            "%raw": [*TRACE_FILTER, "--plain", str(trace)],
             "%profile": [self.profile_prefix],
         }
         if "%dpex-python" in case_text and {NUMBA_DPEX, TRACE_VALUES} <= self.features:

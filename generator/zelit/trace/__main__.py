@@ -4,8 +4,9 @@ python -m zelit.trace [--save FILE]    a trace in, its ledger out; FILE keeps th
 python -m zelit.trace --plain FILE     that raw trace again, as text that filecheck is safe on
 """
 
-# ruff: noqa: PTH123 (this starts once for each case, and pathlib is slow to import)
+# ruff: noqa: PTH123 (this may start once for each case, and pathlib is slow to import)
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -13,33 +14,48 @@ from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
 
 
-def _saved(trace: Iterable[bytes], path: str) -> Iterator[bytes]:
-    # Unbuffered, so that a case that is killed at its timeout leaves its last call behind.
-    with open(path, "wb", buffering=0) as file:
-        for line in trace:
-            file.write(line)
-            yield line
+def _saved(chunks: Iterable[bytes], path: str) -> Iterator[bytes]:
+    # At once, so that a case that is killed at its timeout leaves its last call behind.
+    with open(path, "wb") as file:
+        for chunk in chunks:
+            file.write(chunk)
+            file.flush()
+            yield chunk
 
 
-def main(arguments: list[str]) -> int:
-    match arguments:
-        case []:
-            lines = Ledger().read(sys.stdin.buffer)
-        case ["--save", path]:
-            lines = Ledger().read(_saved(sys.stdin.buffer, path))
-        case ["--plain", path]:
-            with open(path, "rb") as file:
-                lines = map(dialects.plain, file.read().splitlines())
-        case _:
-            print(__doc__, file=sys.stderr)
-            return 2
-    sys.stdout.write("".join(f"{line}\n" for line in lines))
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    begun: list[bytes] = []
+    for chunk in chunks:
+        *ended, rest = chunk.split(b"\n")
+        if ended:
+            ended[0] = b"".join([*begun, ended[0]])
+            begun.clear()
+            yield from ended
+        begun.append(rest)
+    if last := b"".join(begun):
+        yield last
+
+
+def main(arguments: list[str], chunks: Iterable[bytes]) -> int:
+    """`chunks` are the trace, in the pieces that it arrives in."""
+    try:
+        match arguments:
+            case []:
+                lines = Ledger().read(_lines(chunks))
+            case ["--save", path]:
+                lines = Ledger().read(_lines(_saved(chunks, path)))
+            case ["--plain", path]:
+                with open(path, "rb") as file:
+                    lines = map(dialects.plain, file.read().splitlines())
+            case _:
+                print(__doc__, file=sys.stderr)
+                return 2
+        sys.stdout.write("".join(f"{line}\n" for line in lines))
+    except OSError as error:
+        print(f"zelit: error: {error}", file=sys.stderr)
+        return 2
     return 0
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except OSError as error:
-        print(f"zelit: error: {error}", file=sys.stderr)
-        sys.exit(2)
+    sys.exit(main(sys.argv[1:], iter(lambda: os.read(0, 1 << 16), b"")))
