@@ -37,7 +37,7 @@ class Attempt:
             return Result.UNFIT
         if self.control.status == Status.UNSUPPORTED or self.planted is None:
             return Result.NOT_RUN
-        if FAULTS[self.fault].takes_away:
+        if self._takes_away:
             is_caught = self.planted.status == Status.UNSUPPORTED
         else:
             is_caught = self.planted.status in _FAILURES and bool(self.planted.unexcused)
@@ -47,8 +47,7 @@ class Attempt:
     def is_false_pass(self) -> bool:
         """Whether it passed when the fault had taken away what it tests."""
         passed = self.planted is not None and self.planted.status in (*HEALTHY, Status.FLAKY)
-        had_to_notice = self.is_tagged and bool(FAULTS[self.fault].takes_away)
-        return passed and had_to_notice and self.result == Result.MISSED
+        return passed and self._takes_away and self.is_tagged and self.result == Result.MISSED
 
     @property
     def evidence(self) -> str:
@@ -59,6 +58,10 @@ class Attempt:
         if self.planted is None:
             return "the run stopped before it"
         return _spell(self.planted)
+
+    @property
+    def _takes_away(self) -> bool:
+        return FAULTS[self.fault].symptom == Status.UNSUPPORTED
 
 
 def _spell(outcome: Outcome) -> str:

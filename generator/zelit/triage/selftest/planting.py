@@ -10,10 +10,12 @@ from pathlib import Path
 
 from zelit import progress
 from zelit.errors import ZelitError
+from zelit.harness.faults import FAULTS
 from zelit.runner import launch, record
 from zelit.runner.closing import NONE_RAN
 from zelit.runner.lit_format import DEVICE_LOST
 from zelit.runner.record import Outcome
+from zelit.runner.status import Status
 from zelit.runner.text import counted, last_words
 from zelit.triage.selftest import verdicts
 from zelit.triage.selftest.attempt import HEALTHY, Attempt
@@ -55,7 +57,7 @@ class Planting:
             if outcome.status in HEALTHY
         ]
         timeout = self.timeout
-        if healthy and fault == "hang":
+        if healthy and FAULTS[fault].symptom == Status.TIMEOUT:
             slowest = max(outcome.seconds for _, outcome in healthy)
             timeout = max(_LEAST_SECONDS, math.ceil(_PATIENCE * slowest))
             label += f", with a timeout of {timeout} s"
