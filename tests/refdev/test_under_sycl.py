@@ -25,7 +25,9 @@ def uses_dpctl(r, on_tiles=False):
         queried = {name: getattr(device, name) for name in names if name[0] != "_"}
         assert queried["has_aspect_fp64"]
         for properties in (0, ("in_order", "enable_profiling")):
-            queue = dpctl.SyclQueue(dpctl.SyclContext([device]), device, property=properties)
+            # v2 launches on a sub-device only if its card is in the context: see docs/findings.md.
+            context = dpctl.SyclContext([device.parent_device or device])
+            queue = dpctl.SyclQueue(context, device, property=properties)
             program = dpctl.program.create_program_from_spirv(queue, r.spirv())
             for kind in (usm.MemoryUSMHost, usm.MemoryUSMShared, usm.MemoryUSMDevice):
                 memory = kind(16, queue=queue)
