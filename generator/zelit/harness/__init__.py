@@ -5,25 +5,37 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from zelit.harness import kernels
 from zelit.trace.dialects import LOADER_LOG
 
 if TYPE_CHECKING:
     from zelit.harness.application import Application
+    from zelit.harness.raw.application import RawApplication
 
 __all__ = ["case", "kernels"]
 
 
+@overload
+def case(*, sycl: Literal[True] = True) -> AbstractContextManager["Application"]: ...
+@overload
+def case(*, sycl: Literal[False]) -> AbstractContextManager["RawApplication"]: ...
+def case(*, sycl: bool = True) -> AbstractContextManager[Any]:
+    """Run a case, and release whatever it leaves. With `sycl=False` it has Level Zero alone."""
+    return _case(sycl)
+
+
 @contextmanager
-def case() -> Iterator["Application"]:
-    """Run a case, and release whatever it leaves."""
+def _case(sycl: bool) -> Iterator[Any]:
     if os.environ.get("UR_L0_DEBUG"):
         os.environ.update(LOADER_LOG)
     # Only now: the loader must find those variables, and zelit's own Python has no dpctl.
-    from zelit.harness.application import running
+    if sycl:
+        from zelit.harness.application import running
+    else:
+        from zelit.harness.raw.application import running  # type: ignore[assignment]
 
     with running() as application:
         yield application

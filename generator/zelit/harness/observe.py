@@ -19,8 +19,12 @@ _LIBRARIES = re.compile(
 )
 
 
+def _handle(device: Any) -> int:
+    return bridge.make("native_device", device.addressof_ref())
+
+
 def _describe(device: Any) -> dict[str, Any]:
-    handle = bridge.make("native_device", device.addressof_ref())
+    handle = _handle(device)
     core = devices.properties(handle)
     module = query("zeDeviceGetModuleProperties", handle, "ze_device_module_properties_t")
     access = query(
@@ -46,7 +50,7 @@ def _describe(device: Any) -> dict[str, Any]:
 
 def _abilities(used: list[Any]) -> list[str]:
     """What a few cases need of the devices that they use. No profile varies with these."""
-    handles = [bridge.make("native_device", device.addressof_ref()) for device in used]
+    handles = list(map(_handle, used))
     first, last = handles[0], handles[-1]
     driver = bridge.make("native_driver", used[0].addressof_ref())
     questions: dict[str, Callable[[], object]] = {
@@ -83,6 +87,7 @@ def main() -> None:
         if t._devices:
             report["platform"] = t._devices[0].sycl_platform.name
             report["abilities"] = _abilities(t._devices[:2])
+            report["uuids"] = [devices.uuid(_handle(device)) for device in t._devices]
             # A driver may load its compiler only when it is first given a module.
             home = t.context("home")
             home.run(kernels.fill, home.make_buffer(home.alloc_device("memory", [0])), 0, 0)

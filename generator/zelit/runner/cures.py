@@ -22,7 +22,8 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
         features.SUB_DEVICES: "the first device has no sub-devices: choose `reference:tiled`, "
         "or on a GPU with tiles set ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
         **{
-            policy: f"the driver doesn't advertise {policy.replace('-', ' ')}s with zeMemFreeExt"
+            policy: f"zeDriverGetProperties doesn't advertise the policy {policy.split('-')[0]}"
             for policy in features.FREE_POLICIES
         },
+        **observed.lacks,
     }

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-submit"
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
+MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 
 OBSERVED = (
     *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
     *("v1", "v2", "reference", "hardware", TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
-    *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES),
+    *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
 )
 ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)
 

@@ -4,12 +4,13 @@ import json
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from zelit.errors import ZelitError
-from zelit.stacks import device, host, refdev
+from zelit.harness.raw.devices import CHOICE
+from zelit.stacks import device, host, refdev, sysman
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.selection import Selection
@@ -32,6 +33,13 @@ class Observation:
     has_values: bool
     variables: dict[str, str]
     abilities: list[str] = field(default_factory=list)  # features that no profile records
+    lacks: dict[str, str] = field(default_factory=dict)  # why each of sysman's features is missing
+    uuids: list[str] = field(default_factory=list)  # of the devices
+
+    @property
+    def choice(self) -> dict[str, str]:
+        """The variables that lead a process with no SYCL to these same devices."""
+        return {CHOICE: " ".join(self.uuids)}
 
     @property
     def simulated(self) -> bool:
@@ -109,7 +117,19 @@ def observe(environment: Environment) -> Observation:
         **report,
     )
     _check(environment, observation)
-    return observation
+    return _with_sysman(environment, observation)
+
+
+def _with_sysman(environment: Environment, observed: Observation) -> Observation:
+    """With the fault planted, since one of them takes a feature away."""
+    lacks = sysman.lacks(
+        environment.python,
+        environment.variables | observed.choice,
+        privileged=observed.simulated or sysman.may_read_free_memory(),
+        shares_memory="integrated" in observed.features and not observed.simulated,
+    )
+    present = [feature for feature in sysman.FEATURES if feature not in lacks]
+    return replace(observed, abilities=[*observed.abilities, *present], lacks=lacks)
 
 
 def _check(environment: Environment, observed: Observation) -> None:

@@ -4,26 +4,21 @@ import ctypes
 from contextlib import ExitStack
 from typing import Any
 
-from zelit.harness.arms import api, sysman
+from zelit.harness.arms import api
+from zelit.harness.arms.plan import UnsupportedError
 from zelit.harness.native import FOREVER, call, loader
+from zelit.harness.raw import launching, sysman
+from zelit.harness.raw.devices import by_driver, properties, reaches, uuid
 from zelit.ze.bindings import ZeError, constant, struct
 
 
 class RawApi:
     def __init__(self) -> None:
         sysman.prepare()
-        call("zeInit", constant("ZE_INIT_FLAG_GPU_ONLY"))
         self._cleanup = ExitStack()
-        self._drivers = {
-            device: driver
-            for driver in loader().list("zeDriverGet")
-            for device in loader().list("zeDeviceGet", driver)
-            if _properties(device).type == constant("ZE_DEVICE_TYPE_GPU")
-        }
-        self.groups = [
-            [device for device, its in self._drivers.items() if its == driver]
-            for driver in dict.fromkeys(self._drivers.values())
-        ]
+        found = by_driver()
+        self._drivers = {device: driver for driver, gpus in found.items() for device in gpus}
+        self.groups = list(found.values())
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -55,7 +50,7 @@ class RawGpu:
         description = struct("ze_device_mem_alloc_desc_t")
         memory: int = call("zeMemAllocDevice", self._context, description, size, 0, self._device)
         self._cleanup.callback(call, "zeMemFree", self._context, memory)
-        peers = [each for each in self._group if _reaches(each, self._device)]
+        peers = [each for each in self._group if reaches(each, self._device)]
         for device in (self._device, *peers):
             call("zeContextMakeMemoryResident", self._context, device, memory, size)
         return memory
@@ -80,17 +75,17 @@ class RawGpu:
         name = struct("ze_kernel_desc_t", pKernelName=api.KERNEL_NAME)
         kernel = self._create("zeKernel", module, name)
         arguments = api.kernel_arguments(ctypes.c_void_p(memory), count, scale, shift)
-        for index, value in enumerate(arguments):
-            call("zeKernelSetArgumentValue", kernel, index, ctypes.sizeof(value), value)
-        call("zeKernelSetGroupSize", kernel, 1, 1, 1)
-        groups = struct("ze_group_count_t", groupCountX=count, groupCountY=1, groupCountZ=1)
+        groups = launching.prepare(kernel, arguments, count)
         self._execute("zeCommandListAppendLaunchKernel", kernel, groups)
 
     def reaches(self, peer: "RawGpu") -> bool:
-        return _reaches(self._device, peer._device)
+        return reaches(self._device, peer._device)
 
     def free_memory(self) -> int:
-        return sysman.free_memory(_properties(self._device).uuid.id)
+        try:
+            return sysman.free_memory(sysman.modules_of(uuid(self._device)))
+        except sysman.LackError as lack:
+            raise UnsupportedError(str(lack)) from lack
 
     def _create(self, kind: str, *arguments: Any) -> int:
         handle: int = call(f"{kind}Create", *arguments)
@@ -105,31 +100,21 @@ class RawGpu:
         call("zeCommandListReset", self._list)
 
 
-def _reaches(device: int, peer: int) -> bool:
-    return device != peer and bool(call("zeDeviceCanAccessPeer", device, peer))
-
-
-def _properties(device: int) -> Any:
-    properties = struct("ze_device_properties_t")
-    call("zeDeviceGetProperties", device, properties)
-    return properties
-
-
 def _describe(device: int, driver: int, group: list[int]) -> dict[str, Any]:
-    core, of_driver = _properties(device), struct("ze_driver_properties_t")
+    core, of_driver = properties(device), struct("ze_driver_properties_t")
     call("zeDriverGetProperties", driver, of_driver)
     version = of_driver.driverVersion
     modules = loader().list("zeDeviceGetMemoryProperties", device)
     return {
         "name": core.name.decode(errors="replace"),
-        "uuid": bytes(core.uuid.id).hex(),
+        "uuid": uuid(device),
         "pci_id": f"{core.vendorId:04x}:{core.deviceId:04x}",
         "address": _address(device),
         "integrated": bool(core.flags & constant("ZE_DEVICE_PROPERTY_FLAG_INTEGRATED")),
         "memory": sum(module.totalSize for module in modules),
         "driver_version": f"{version >> 24}.{version >> 16 & 0xFF}.{version & 0xFFFF}",
         "siblings": len(group) - 1,
-        "peers": sum(_reaches(device, each) for each in group),
+        "peers": sum(reaches(device, each) for each in group),
     }
 
 

@@ -1,9 +1,12 @@
 """Finding the GPUs, and asking what they can do. The probe uses this too, so it needs no numpy."""
 
+import os
 from typing import Any
 
 from zelit.harness.native import call, loader
 from zelit.ze.bindings import constant, struct
+
+CHOICE = "ZELIT_GPUS"  # the UUIDs of the GPUs that SYCL lists, in its order
 
 FREE_POLICIES = {
     "immediate": 0,
@@ -20,6 +23,36 @@ def query(call_name: str, handle: int, struct_name: str, **fields: Any) -> Any:
 
 def properties(device: int) -> Any:
     return query("zeDeviceGetProperties", device, "ze_device_properties_t")
+
+
+def uuid(device: int) -> str:
+    return bytes(properties(device).uuid.id).hex()
+
+
+def by_driver() -> dict[int, list[int]]:
+    """Start Level Zero, and list the GPUs of each driver that has one."""
+    call("zeInit", constant("ZE_INIT_FLAG_GPU_ONLY"))
+    gpu = constant("ZE_DEVICE_TYPE_GPU")
+    found = {
+        driver: [d for d in loader().list("zeDeviceGet", driver) if properties(d).type == gpu]
+        for driver in loader().list("zeDriverGet")
+    }
+    return {driver: gpus for driver, gpus in found.items() if gpus}
+
+
+def chosen() -> tuple[int, list[int]]:
+    """The driver and the GPUs of the SYCL cases: Level Zero ignores ONEAPI_DEVICE_SELECTOR."""
+    wanted = os.environ.get(CHOICE, "").split()
+    for driver, gpus in by_driver().items():
+        if not wanted:
+            return driver, gpus
+        known = {uuid(gpu): gpu for gpu in gpus}
+        if not known.keys() >= set(wanted):
+            tiles = [tile for gpu in gpus for tile in loader().list("zeDeviceGetSubDevices", gpu)]
+            known = {uuid(tile): tile for tile in tiles} | known
+        if known.keys() >= set(wanted):
+            return driver, [known[each] for each in wanted]
+    raise LookupError(f"Level Zero lists no GPU{f' for {CHOICE}' if wanted else ''}")
 
 
 def reaches(device: int, peer: int) -> bool:

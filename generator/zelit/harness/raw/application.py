@@ -1,0 +1,85 @@
+"""The application that a case plays with no SYCL: the `t` of `with case(sycl=False) as t`."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from zelit.harness import native
+from zelit.harness.raw import devices, readings, sysman
+from zelit.harness.raw.context import RawContext
+from zelit.harness.raw.memory import Data, Heap
+from zelit.harness.running import marked
+from zelit.trace import markers
+from zelit.ze.bindings import ZeError, struct
+
+
+class RawApplication:
+    def __init__(self) -> None:
+        self._cleanup = ExitStack()
+
+    def context(self, name: str, device: int = 0) -> RawContext:
+        """A native context of all the driver's devices, as one of them works in it."""
+        driver, _ = self._chosen
+        handle = native.create("zeContextCreate", name, driver, struct("ze_context_desc_t"))
+        self._cleanup.callback(native.destroy, "zeContextDestroy", name, handle)
+        return RawContext(name, handle, self._gpu, device, self._cleanup)
+
+    def heap(self, name: str) -> Heap:
+        return Heap(name)
+
+    def gauge(self, name: str, device: int = 0) -> readings.Gauge:
+        return readings.Gauge(name, devices.uuid(self._gpu(device)))
+
+    def print(self, memory: Data) -> None:
+        """Put data and guards in the ledger. The host reads for itself what it can reach."""
+        whole, layout = memory._read(), memory._layout
+        native.say(
+            f"data {layout.spell_payload(whole)} {layout.spell_guards(whole)} of={memory.name}"
+        )
+
+    def walk_sysman(self) -> None:
+        """Read every memory module of every sysman device, with no need of zeInit."""
+        readings.walk()
+
+    def match_sysman(self) -> None:
+        """Start the core API, walk sysman, and find each GPU's modules there by its UUID."""
+        _, gpus = self._chosen
+        places = readings.walk()
+        for number, gpu in enumerate(gpus):
+            # One that the walk passed, and that no earlier GPU has, is this GPU's own.
+            own = [places.pop(module, None) for module in sysman.modules_of(devices.uuid(gpu))]
+            found = f"own modules {' '.join(filter(None, own))}" if all(own) else "stray modules"
+            native.say(f"match device{number} has {found}")
+
+    @functools.cached_property
+    def _chosen(self) -> tuple[int, list[int]]:
+        driver, gpus = devices.chosen()
+        for number, gpu in enumerate(gpus):
+            markers.write(markers.NAME, f"{gpu:#x} device{number}")
+        return driver, gpus
+
+    def _gpu(self, device: int) -> int:
+        _, gpus = self._chosen
+        if not 0 <= device < len(gpus):
+            raise IndexError(f"no device {device}: Level Zero has {len(gpus)}")
+        return gpus[device]
+
+
+def _prove_no_sycl() -> None:
+    maps = os.fsdecode(Path("/proc/self/maps").read_bytes())
+    if mapped := re.search(r"/.*/libsycl[^/\n]*\.so.*", maps):
+        raise RuntimeError(f"a case with sycl=False has {mapped[0]} mapped")
+    native.say("process without libsycl")
+
+
+@contextmanager
+def running() -> Iterator[RawApplication]:
+    sysman.prepare()
+    with marked((ZeError, sysman.LackError)):
+        application = RawApplication()
+        yield application
+        application._cleanup.close()
+        _prove_no_sycl()

@@ -1,0 +1,58 @@
+"""What sysman reads, as lines of the ledger."""
+
+import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from zelit.harness import native
+from zelit.harness.raw import sysman
+
+_MIB = 1 << 20
+
+
+def walk() -> dict[int, str]:
+    """Read every memory module, and give each one's place: DRIVER.DEVICE.MODULE."""
+    places: dict[int, str] = {}
+    for i, driver in enumerate(sysman.drivers()):
+        for j, device in enumerate(sysman.devices(driver)):
+            try:
+                places |= {
+                    module: f"{i}.{j}.{k}" for k, module in enumerate(sysman.modules(device))
+                }
+            except sysman.LackError as lack:  # an NPU, say
+                native.say(f"device {i}.{j} has no modules: {lack}")
+    overfull = sum(not _fits(module, place) for module, place in places.items())
+    native.say(f"walk modules overfull={overfull} read={len(places)}")
+    return places
+
+
+def _fits(module: int, place: str) -> bool:
+    """Whether no more is free than there is. Either size may be 0, which means unknown."""
+    state = sysman.state(module)
+    size = max(state.size, sysman.properties(module).physicalSize)
+    native.say(f"module {place} free={state.free} size={size}")
+    return bool(state.free <= size or not size)
+
+
+class Gauge:
+    """A GPU's free memory. Others may use the GPU too, so the median round is what counts."""
+
+    def __init__(self, name: str, uuid: str) -> None:
+        self.name = name
+        self._modules = sysman.modules_of(uuid)
+        self._falls: list[int] = []
+
+    @contextmanager
+    def round(self) -> Iterator[None]:
+        """Measure how far free memory falls over the block."""
+        before = sysman.free_memory(self._modules)
+        yield
+        self._falls.append(before - sysman.free_memory(self._modules))
+
+    def print_fall(self, *, mark_mib: int) -> None:
+        """Put in the ledger which side of the mark the rounds since the last call are on."""
+        falls, self._falls = self._falls, []
+        side = "reaches" if statistics.median(falls) >= mark_mib * _MIB else "stays under"
+        # Apart from the verdict, which must read the same from run to run.
+        native.say(f"rounds {self.name} fell by {[fall // _MIB for fall in falls]} MiB")
+        native.say(f"fall {self.name} {side} {mark_mib} MiB")

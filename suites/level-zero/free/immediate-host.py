@@ -1,0 +1,34 @@
+# Generated from templates/level-zero/free.py.j2; edit that, then run `zelit generate`.
+# CASE: level-zero/free/immediate-host.py
+# PARAMS: policy=immediate memory=host
+# REQUIRES: host-usm, immediate-free, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case
+
+with case(sycl=False) as t:
+    # Z09 a blocking free waits for the commands that use the memory; a deferred one doesn't.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 13))
+
+    # CHECK: alloc witness host in=home by=app
+    witness = home.alloc_host("witness", range(500, 512))
+
+    # Z01 memory is freed only when no device refers to it.
+    # CHECK: copy memory to witness in=home
+    home.copy(memory, witness).wait()
+
+    # Z10 a driver need have only the immediate policy of freeing, and lists its others.
+    # CHECK: freeing memory policy=immediate
+    # Z09 a blocking free waits for the commands that use the memory; a deferred one doesn't.
+    # CHECK: free memory in=home by=app
+    memory.free(policy="immediate")
+
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=witness
+    t.print(witness)
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: process without libsycl
+# CHECK: end of trace: 0 findings

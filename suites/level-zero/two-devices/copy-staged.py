@@ -1,0 +1,49 @@
+# Generated from templates/level-zero/peers.py.j2; edit that, then run `zelit generate`.
+# CASE: level-zero/two-devices/copy-staged.py
+# PARAMS: route=staged
+# REQUIRES: device-usm, host-usm, two-devices, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case(sycl=False) as t:
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    peer = home.on(device=1)
+
+    # CHECK: alloc near device in=home by=app
+    near = home.alloc_device("near", range(1, 4097))
+
+    # CHECK: alloc far device in=home by=app
+    far = peer.alloc_device("far", range(50000, 54096))
+
+    # The control of the direct copy: neither device touches the other's memory.
+    # CHECK: alloc stage host in=home by=app
+    stage = home.alloc_host("stage", range(90000, 94096))
+
+    # CHECK: copy near to stage in=home
+    home.copy(near, stage).wait()
+
+    # CHECK: copy stage to far in=home
+    peer.copy(stage, far).wait()
+
+    # CHECK: data [1, 2, 3, 4, ... 4096 in all, crc32 fe44e4d6] guards whole of=far
+    t.print(far)
+
+    # And back, with other values.
+    # CHECK: launch affine in=home on=device1
+    peer.run(kernels.affine, far, 3, 100)
+
+    # CHECK: copy far to stage in=home
+    peer.copy(far, stage).wait()
+
+    # CHECK: copy stage to near in=home
+    home.copy(stage, near).wait()
+
+    # CHECK: data [103, 106, 109, 112, ... 4096 in all, crc32 c0656de1] guards whole of=near
+    t.print(near)
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: process without libsycl
+# CHECK: end of trace: 0 findings

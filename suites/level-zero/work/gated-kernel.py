@@ -1,0 +1,42 @@
+# Generated from templates/level-zero/gated.py.j2; edit that, then run `zelit generate`.
+# CASE: level-zero/work/gated-kernel.py
+# PARAMS: work=kernel
+# CATCHES: event-signals-early
+# REQUIRES: device-usm, host-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case(sycl=False) as t:
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+
+    # CHECK: alloc witness host in=home by=app
+    witness = home.alloc_host("witness", range(500, 512))
+
+    gate = home.gate()
+
+    # CHECK: launch copy in=home on=device0
+    done = home.submit(kernels.copy, memory, witness, after=gate)
+
+    # CHECK: status done pending
+    done.print_status()
+
+    # CHECK: data [500, 501, 502, 503, 504, 505, 506, 507, 508, 509, 510, 511] guards whole of=witness
+    t.print(witness)
+
+    # CHECK: open gate
+    # CHECK: status done signalled
+    gate.open()
+    done.wait()
+    done.print_status()
+
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=witness
+    t.print(witness)
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: process without libsycl
+# CHECK: end of trace: 0 findings

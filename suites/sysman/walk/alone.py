@@ -1,0 +1,17 @@
+# Generated from templates/sysman/walk.py.j2; edit that, then run `zelit generate`.
+# CASE: sysman/walk/alone.py
+# PARAMS: start=alone
+# CATCHES: no-memory-modules
+# REQUIRES: memory-modules, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case
+
+with case(sycl=False) as t:
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # From zesInit to zesMemoryGetState. No module has more free memory than it has memory.
+    # CHECK: walk modules overfull=0 read={{[1-9]}}
+    t.walk_sysman()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: process without libsycl
+# CHECK: end of trace: 0 findings
