@@ -7,7 +7,6 @@ from zelit.stacks.observation import Observation
 
 def cures(observed: Observation, options: str) -> dict[str, str]:
     """By feature. `options` select this set-up on a command line."""
-    alone = "there is one device only"
     apart = "zeDeviceCanAccessPeer denies one of the first two devices access to the other"
     return {
         PROFILE: f"the case has no counts for this set-up: run `zelit generate {options}`",
@@ -16,8 +15,8 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
         NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
         "whose dpctl it was released for",
         ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
-        TWO_DEVICES: alone,
-        features.PEER_ACCESS: apart if len(observed.devices) > 1 else alone,
+        TWO_DEVICES: "there is one device only",
+        features.PEER_ACCESS: apart if len(observed.devices) > 1 else "it has no peer",
         features.IMAGES: "the device has no images: zeDeviceGetImageProperties gives no size",
         features.SUB_DEVICES: "the first device has no sub-devices: choose `reference:tiled`, "
         "or on a GPU with tiles set ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",

@@ -10,9 +10,11 @@ with case(sycl=False) as t:
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # Z12 contexts share no memory or object, though the host may copy between them.
     # CHECK: create away context by=app
     away = t.context("away")
 
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # By its source, Intel's driver departs from this: it looks in one table for all of its contexts.
     # CHECK: alloc on_host host in=away by=app
     on_host = away.alloc_host("on_host", range(1, 13))
