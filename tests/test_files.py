@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from zelit import files
@@ -45,3 +47,23 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(ZelitError, match="can't write"):
         files.write_atomically(tmp_path / "taken", "text")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_a_link_or_a_pipe_is_written_through_and_not_replaced(tmp_path):
+    (tmp_path / "link").symlink_to("file")
+    files.write_atomically(tmp_path / "link", "text", durable=True)
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "file").read_text() == "text"
+
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    files.write_atomically(tmp_path / "pipe", "text")
+    assert os.read(reader, 9) == b"text"
+    os.close(reader)
+
+
+@pytest.mark.parametrize(("durable", "synced"), [(False, []), (True, [False, True])])
+def test_a_durable_file_is_synced_and_then_its_name(tmp_path, monkeypatch, durable, synced):
+    in_place = []
+    monkeypatch.setattr(os, "fsync", lambda _: in_place.append((tmp_path / "file").exists()))
+    files.write_atomically(tmp_path / "file", "text", durable=durable)
+    assert in_place == synced

@@ -4,6 +4,7 @@ import codecs
 import os
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,14 +67,48 @@ def check_keys(
             raise ZelitError(f"{where}: `{key}` is missing")
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+def expand(path: str | Path) -> Path:
+    """As a shell would, this leaves the ~ of an unknown user as it is. pathlib raises."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def check_writable(option: str, path: Path) -> None:
+    """Refuse now what would otherwise fail only when the work is done."""
+    place = path if path.exists() and not path.is_file() else path.parent
+    if path.is_dir() or not path.parent.is_dir() or not os.access(place, os.W_OK):
+        raise ZelitError(f"{option} {path}: can't write a file there")
+
+
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """A `durable` file outlasts a crash of the machine too, at the cost of waiting for the disk."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        data = content.encode() if isinstance(content, str) else content
+        if path.exists() and not path.is_file():  # a pipe or a device is not ours to replace
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)) if path.is_symlink() else path, data, durable)
+    except UnicodeEncodeError as error:
+        raise ZelitError(f"can't write {path}: its text would not be UTF-8") from error
     except OSError as error:
         raise ZelitError(f"can't write {path}: {error.strerror}") from error
+
+
+def _replace(path: Path, data: bytes, durable: bool) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    if durable:
+        with suppress(OSError):  # some network file systems can't sync a folder
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)

@@ -66,4 +66,4 @@ def _append(path: Path, scope: dict[str, str], groups: _Groups, reason: str) -> 
     for (table, signature), cases in sorted(groups.items()):
         fields = {"cases": sorted(cases), "signature": list(signature), "reason": reason.strip()}
         text = f"{text.rstrip()}\n\n[[{table}]]\n{tomli_w.dumps(fields)}"
-    write_atomically(path, text)
+    write_atomically(path, text, durable=True)

@@ -19,7 +19,7 @@ _KEPT_IN_CACHE = 5
 
 def vacate(folder: Path, sign: str | None = None) -> Path:
     """Make room in `folder`. If it holds the file `sign` it is an earlier run, and moves aside."""
-    folder = folder.resolve()
+    folder = Path(os.path.realpath(folder))
     try:
         if sign and (folder / sign).is_file() and not Path.cwd().is_relative_to(folder):
             os.close(_lock(folder))

@@ -1,4 +1,4 @@
-"""A run: a folder with run.json and each case's raw trace. docs/runs.md has every field."""
+"""A run: a folder with run.json and each case's raw trace. docs/formats.md has every field."""
 
 import hashlib
 import json
@@ -130,9 +130,12 @@ class Run:
 
     def _write(self) -> None:
         self.record = _with_tests(self.record, self.outcomes.values())
-        write_atomically(
-            self.folder / NAME, json.dumps(self.record, indent=1, default=asdict) + "\n"
-        )
+        # Durable, for the journal is cleared next, and a case may take the machine down.
+        write_atomically(self.folder / NAME, as_json(self.record) + "\n", durable=True)
+
+
+def as_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=1, default=asdict)
 
 
 def locate(run: Path) -> Path:
@@ -224,8 +227,18 @@ def _changes(old: dict[str, Any], new: dict[str, Any], where: str = "") -> Itera
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
             yield from _changes(before, after, f"{where}{key}.")
-        elif before != after:
+        elif not _is_as_before(key, before, after):
             yield f"{where}{key}"
+
+
+def _is_as_before(key: str, before: Any, after: Any) -> bool:
+    if not (isinstance(before, list) and isinstance(after, list)):
+        return bool(before == after)
+    if key == "features":  # a later zelit asks the same device about more of them
+        return all(feature in after for feature in before)
+    if key == "devices" and len(before) == len(after):
+        return not any(any(_changes(*pair, key)) for pair in zip(before, after, strict=True))
+    return before == after
 
 
 def _digest(library: Path) -> str:

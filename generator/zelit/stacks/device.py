@@ -1,9 +1,11 @@
 """The device: hardware, the reference device, or a driver that the user names."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from zelit.errors import ZelitError, unknown
+from zelit.files import expand
 from zelit.harness.faults import FAULTS
 from zelit.stacks import host, refdev
 
@@ -71,7 +73,7 @@ def _on_opencl(
 
 def _find_driver(path: Path) -> tuple[Path, tuple[Path, ...]]:
     """The driver's library, and the folders of an unpacked package that hold libraries."""
-    path = path.expanduser().resolve()
+    path = Path(os.path.realpath(expand(path)))
     if set(str(path)) & set(":,;"):
         raise ZelitError(f"--driver {path}: the loader can't take a path that holds : , or ;")
     if not path.exists():

@@ -57,7 +57,7 @@ def add(name: str, folder: Path, release: str | None) -> Prefix:
         raise ZelitError(f"release {release!r} is not of the form 2025.3.2")
     catalogue.series(release)
     fields = {"format": _FORMAT, "prefix": str(root), "release": release}
-    write_atomically(_record(name), tomli_w.dumps(fields))
+    write_atomically(_record(name), tomli_w.dumps(fields), durable=True)
     return Prefix(root, release)
 
 

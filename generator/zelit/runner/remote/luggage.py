@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from zelit.errors import ZelitError
+from zelit.files import expand
 from zelit.resources import ROOT, SUITES
 from zelit.runner import record
 from zelit.runner.remote.target import Part, Target
@@ -50,7 +51,7 @@ class Luggage:
         return self._suites[top] / path.relative_to(top)
 
     def _driver(self, path: Path) -> PurePath:
-        path = path.expanduser().resolve()
+        path = expand(path).resolve()
         if path.is_dir():
             return self._pack("driver", path, list(path.iterdir()))
         return self._pack("driver", path.parent, [path]) / path.name

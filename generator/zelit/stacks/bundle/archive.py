@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zelit.errors import ZelitError
+from zelit.files import check_writable
 from zelit.stacks import bundled
 from zelit.stacks.bundle import assembly
 from zelit.stacks.bundle.part import Part, checksums
@@ -24,8 +25,7 @@ def top_folder(file: Path) -> str:
         )
     if set(file.name) & set(":,;"):
         raise ZelitError(f"-o {file}: a bundle can't run from a folder whose name holds : , or ;")
-    if file.is_dir() or not file.parent.is_dir() or not os.access(file.parent, os.W_OK):
-        raise ZelitError(f"-o {file}: can't write a file there")
+    check_writable("-o", file)
     return file.name.removesuffix(suffix)
 
 
