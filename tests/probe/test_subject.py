@@ -4,12 +4,16 @@ import os
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from zelit.errors import ZelitError
+from zelit.stacks.device import Device
+from zelit.stacks.selection import Selection
 from zelit.triage.probe import report, subject
 from zelit.triage.probe.examination import examine
+from zelit.triage.suspects import Suspects
 
 
 @pytest.fixture
@@ -118,3 +122,20 @@ def test_the_reference_device_is_never_taken_for_hardware(zelit_probe, environme
     done = zelit_probe("--device", "hardware", **environment().variables | {"PYTHONPATH": ""})
     assert done.returncode == 2
     assert "found the reference device" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("device", "options", "whose"),
+    [
+        ("hardware", {}, ("caller", "caller")),
+        ("hardware", {"stack": "2025.3.3", "loader": "system"}, ("control", "caller")),
+        ("hardware", {"stack": "image", "loader": "1.29.0"}, ("caller", "control")),
+        ("reference:discrete", {}, ("zelit", "zelit")),
+        ("reference:discrete", {"stack": "image:/opt/venv"}, ("caller", "zelit")),
+    ],
+)
+def test_only_what_zelit_swaps_in_is_a_control(device, options, whose):
+    # Not a Selection, which takes `image` inside a bundle alone.
+    selection = SimpleNamespace(**Selection().options() | options)
+    suspects = Suspects(options, selection, Device(device))
+    assert (suspects.runtime_from, suspects.loader_from) == whose

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zelit.errors import ZelitError
-from zelit.stacks import device, loader, stack
-from zelit.stacks.environment import Environment, provision
-from zelit.stacks.selection import Selection
+from zelit.stacks.environment import provision
 from zelit.trace import standing_in
 from zelit.trace.explain.explanation import Explanation
 from zelit.trace.explain.reading import explain
 from zelit.trace.relay import Relay
+from zelit.triage.suspects import CONTROL, Suspects
 
 # Each sends the loader's log or UR's somewhere else.
 _DIVERTING = ("UR_L0_DEBUG", "ZE_DEBUG", "SYCL_UR_TRACE", "ZEL_LOADER_LOG_FILE")
@@ -40,21 +39,21 @@ class Subject:
 
 def subject(options: Mapping[str, str]) -> Subject:
     """On hardware the caller's runtime and loader are the suspects, so only an option swaps one."""
-    selection = Selection.from_options(options)
-    chosen = device.prepare(selection.device, selection.driver_path)
+    suspects = Suspects.of(options)
+    selection, chosen = suspects.selection, suspects.device
     if chosen.simulated:
         return Subject(provision(selection).variables, simulated=True)
-    chosen.check_fault(selection.fault)
-    own = {"loader": loader.SYSTEM, "adapter": "default"}
-    swaps = [
-        f"{name} {options[name]}"
-        for name in ("stack", "loader", "adapter", "driver")
-        if options.get(name) not in (None, own.get(name))
-    ]
-    folder = loader.install(options.get("loader", loader.SYSTEM))
-    if "stack" in options:
-        ours = Environment(selection, stack.install(selection.stack), folder, chosen, None)
-        return Subject(ours.variables, swaps=swaps)
+    is_swapped = {
+        "stack": suspects.runtime_from == CONTROL,
+        "loader": suspects.loader_from == CONTROL,
+        "adapter": selection.adapter in ("v1", "v2"),
+        "driver": selection.driver,
+    }
+    swaps = [f"{name} {options[name]}" for name, swapped in is_swapped.items() if swapped]
+    if suspects.takes_a_stack:
+        return Subject(suspects.environment().variables, swaps=swaps)
+    # The program is to meet the caller's own environment, with nothing but the swaps on top.
+    folder = suspects.install_loader()
     variables = dict(os.environ)
     if leading := [*filter(None, [folder]), *chosen.leading]:
         path = [*map(str, leading), variables.get("LD_LIBRARY_PATH")]

@@ -1,6 +1,5 @@
 """A whole probe, and its JSON form."""
 
-import os
 import time
 from dataclasses import dataclass
 from importlib import metadata
@@ -9,7 +8,7 @@ from typing import Any
 
 from zelit import progress
 from zelit.harness.arms import plan
-from zelit.stacks import cache
+from zelit.runner import folders
 from zelit.triage.probe import diagnosis, machine, survey
 from zelit.triage.probe.arm import Arm, Outcome, Runner
 from zelit.triage.probe.diagnosis import Finding
@@ -73,9 +72,8 @@ def examine(subject: Subject, step_seconds: float, traces: Path) -> Examination:
 
 
 def traces_folder(report: Path | None) -> Path:
-    """Beside the report that they will be attached to, or else in the cache."""
-    name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.getpid()}"
-    return report.with_name(f"{report.stem}-traces") if report else cache.root() / "probes" / name
+    """Beside the report that they will be attached to, or else among the last few in the cache."""
+    return report.with_name(f"{report.stem}-traces") if report else folders.new_in_cache("probes")
 
 
 def _first(facts: list[dict[str, Any]], name: str) -> Any:

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelit.errors import ZelitError
+from zelit.files import expand
 from zelit.harness.faults import FAULTS
-from zelit.stacks import cache, device, loader, stack
+from zelit.stacks import cache, loader, stack
 from zelit.stacks.environment import Environment
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
+from zelit.triage.suspects import CALLERS, CONTROL, ZELITS, Suspects
 
-# Whose a runtime or a loader is. The reference device comes with zelit's, so they control nothing.
-CALLERS, CONTROL, ZELITS = "caller", "control", "zelit"
+__all__ = ["CALLERS", "CONTROL", "ZELITS", "Subject", "choose"]
 
 _HAS_DPCTL = """
 import sys
@@ -38,7 +39,8 @@ class Subject:
         variables = self.environment.variables
         variables["ONEAPI_DEVICE_SELECTOR"] = "level_zero:*"  # the arms choose by the mask alone
         variables["PYTHONSAFEPATH"] = "1"
-        if self.runtime == CALLERS:  # oneAPI's setvars.sh may be how dpctl is found
+        # oneAPI's setvars.sh may be how the caller's Python finds dpctl. An image's borrows ours.
+        if self.runtime == CALLERS and not self.environment.stack.libraries:
             paths = [variables["PYTHONPATH"], os.environ.get("PYTHONPATH")]
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
             variables |= {name: os.environ[name] for name in ["PYTHONHOME"] if name in os.environ}
@@ -60,24 +62,16 @@ def choose(options: Mapping[str, str], python: str | None) -> Subject:
             f"the fault {selection.fault} is planted in the cases' harness, which no arm uses"
         )
     named = _named_python(python) if python else None
-    chosen = device.prepare(selection.device, selection.driver_path)
-    chosen.check_fault(selection.fault)
-
-    ours = ZELITS if chosen.is_reference else CONTROL
-    keeps_loader = options.get("loader") == loader.SYSTEM or (
-        "loader" not in options and not chosen.is_reference
-    )
-    folder = None if keeps_loader else loader.install(selection.loader)
+    suspects = Suspects.of(options)
     runtime: str | None
     notes: list[str] = []
     if named:
         installed, runtime = _callers(named), CALLERS
-    elif "stack" in options or chosen.is_reference:
-        installed, runtime = stack.install(selection.stack), ours
+    elif suspects.takes_a_stack:
+        installed, runtime = stack.install(selection.stack), suspects.runtime_from
     else:
         installed, runtime, notes = _callers_or_next_best(selection.stack)
-    environment = Environment(selection, installed, folder, chosen, bridge=None)
-    return Subject(environment, runtime, CALLERS if keeps_loader else ours, tuple(notes))
+    return Subject(suspects.environment(installed), runtime, suspects.loader_from, tuple(notes))
 
 
 def _callers(python: Path) -> Stack:
@@ -110,7 +104,7 @@ def _pythons_on_path() -> Iterator[Path]:
 
 
 def _named_python(name: str) -> Path:
-    found = shutil.which(Path(name).expanduser())
+    found = shutil.which(expand(name))
     if found is None:
         raise ZelitError(f"--python {name}: no such program")
     if lack := _lack(Path(found)):
