@@ -9,9 +9,16 @@ class ZelitError(Exception):
 
 def unknown(what: str, name: object, known: Iterable[str]) -> ZelitError:
     """The error for a name that is none of `known`, with a suggestion on a near miss."""
+    choices = list(known)
+    hint = did_you_mean(str(name), choices)
+    return ZelitError(f"unknown {what} {name!r}. {hint}Known: {', '.join(choices) or 'none'}")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question and a space, or nothing if no name is near."""
     import difflib  # every case imports this module, and few fail
 
-    choices = list(known)
-    near = difflib.get_close_matches(str(name), choices, n=1)
-    hint = f"Did you mean {near[0]}? " if near else ""
-    return ZelitError(f"unknown {what} {name!r}. {hint}Known: {', '.join(choices) or 'none'}")
+    by_lower = {each.lower(): each for each in known}
+    in_series = [each for each in by_lower if each.startswith(f"{name}.")]
+    near = in_series[-1:] or difflib.get_close_matches(name.lower(), by_lower, n=1)
+    return f"Did you mean {by_lower[near[0]]}? " if near else ""

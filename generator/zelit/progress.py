@@ -1,32 +1,69 @@
-"""Progress on stderr, for steps that take seconds."""
+"""Progress on stderr, for steps that take seconds. It has no colour and no escape code."""
 
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+_PATIENCE = 2  # seconds for which a step that is usually quick may keep quiet
+_REMINDER = 30  # seconds between two signs of life, where stderr is no terminal
+
+_WIPE = f"\r{' ' * 12}\r"
+_is_counting = threading.Event()  # the seconds stand on the terminal's last line
 
 
 def say(message: str) -> None:
-    print(f"zelit: {message}", file=sys.stderr, flush=True)
+    _write(f"{_WIPE if _is_counting.is_set() else ''}zelit: {message}\n")
+
+
+def step(doing: str) -> AbstractContextManager[None]:
+    """Announce a step. Until it ends, count its seconds on a terminal, or else remind of it."""
+    say(f"{doing} ...")
+    return _watched(doing, quiet_for=0)
+
+
+def if_slow(doing: str) -> AbstractContextManager[None]:
+    """A step that is announced only once it has taken two seconds."""
+    return _watched(doing, quiet_for=_PATIENCE)
+
+
+def honour_no_color() -> None:
+    """lit's progress bar goes by TERM alone. A vt100 can draw it, and has no colours."""
+    if os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb":
+        os.environ["TERM"] = "vt100"
 
 
 @contextmanager
-def step(doing: str) -> Iterator[None]:
-    """Announce a step. On a terminal, count its seconds until it ends."""
+def _watched(doing: str, quiet_for: float) -> Iterator[None]:
     start = time.monotonic()
     ended = threading.Event()
 
-    def count() -> None:
-        while not ended.wait(1):
-            print(f"\r  {time.monotonic() - start:.0f} s", end="", file=sys.stderr, flush=True)
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    def watch() -> None:
+        if quiet_for:
+            if ended.wait(quiet_for):
+                return
+            say(f"{doing} ...")
+        if sys.stderr.isatty():
+            while not ended.wait(1):
+                _is_counting.set()
+                _write(f"\r  {time.monotonic() - start:.0f} s")
+            _is_counting.clear()
+            _write(_WIPE)
+        else:
+            while not ended.wait(_REMINDER):
+                say(f"{doing} ... {time.monotonic() - start:.0f} s")
 
-    say(f"{doing} ...")
-    counter = threading.Thread(target=count if sys.stderr.isatty() else None, daemon=True)
-    counter.start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     finally:
         ended.set()
-        counter.join()
+        watcher.join()
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):  # that nobody listens is no reason to stop the work
+        print(text, end="", file=sys.stderr, flush=True)

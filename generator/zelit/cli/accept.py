@@ -1,5 +1,6 @@
 """`zelit accept`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -8,6 +9,7 @@ from zelit import progress
 from zelit.resources import writable_suites
 from zelit.runner import acceptance, record
 from zelit.runner.status import Status
+from zelit.runner.text import counted
 
 
 @click.command("accept")
@@ -19,7 +21,8 @@ from zelit.runner.status import Status
     metavar="DIR",
     help="A suite made by `generate -o DIR`. Default: the checkout's suites/.",
 )
-def command(run: Path, reason: str, suites: Path | None) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(run: Path, reason: str, suites: Path | None, as_json: bool) -> None:
     """Put RUN's failures, and its unexpected passes, into the baseline.
 
     The entries apply to the run's release, adapter and device, whatever the driver.
@@ -28,9 +31,15 @@ def command(run: Path, reason: str, suites: Path | None) -> None:
     """
     recorded = record.read(run)
     additions = acceptance.accept(recorded, reason, suites or writable_suites("--suites DIR"))
-    for path, entries, cases in additions:
-        click.echo(f"{path}: {entries} more entries, for {cases} cases")
-    if not additions:
+    errors = sum(outcome.status == Status.ERROR for outcome in recorded["tests"])
+    if as_json:
+        added = [each._asdict() | {"path": str(each.path)} for each in additions]
+        click.echo(json.dumps({"additions": added, "errors": errors}, indent=1))
+    elif additions:
+        for path, entries, cases in additions:
+            more = "1 more entry" if entries == 1 else f"{entries} more entries"
+            click.echo(f"{path}: {more}, for {counted(cases, 'case')}")
+    else:
         click.echo("Nothing to accept: the baseline expects every failure of this run.")
-    if errors := sum(outcome.status == Status.ERROR for outcome in recorded["tests"]):
-        progress.say(f"{errors} cases ended in `error`, which no baseline excuses")
+    if errors:
+        progress.say(f"{counted(errors, 'case')} ended in `error`, which no baseline excuses")

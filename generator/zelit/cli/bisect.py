@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from zelit import progress
-from zelit.cli.options import selecting
+from zelit.cli.case_paths import CasePath
+from zelit.cli.options import COMPLETERS, query_release, selecting
 from zelit.errors import ZelitError
 from zelit.runner import folders
 from zelit.runner.text import one_line
@@ -18,16 +20,28 @@ from zelit.triage.bisect.bisection import Bisection
 from zelit.triage.bisect.trials import Trials
 
 
+def _candidates(
+    ctx: click.Context, param: click.Parameter, start: str
+) -> list[CompletionItem[str]]:
+    return COMPLETERS[ctx.params.get("axis") or "stack"](ctx, param, start)
+
+
 @click.command("bisect")
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=CasePath())
+@click.option(
+    "--good",
     required=True,
-    type=click.Path(exists=True, path_type=Path),
+    metavar="A",
+    shell_complete=_candidates,
+    help="A candidate without the failure.",
 )
-@click.option("--good", required=True, metavar="A", help="A candidate without the failure.")
-@click.option("--bad", required=True, metavar="B", help="One with it. If older, the fix is sought.")
+@click.option(
+    "--bad",
+    required=True,
+    metavar="B",
+    shell_complete=_candidates,
+    help="One with it. If older, the fix is sought.",
+)
 @click.option(
     "--axis", type=click.Choice(axes.NAMES), default="stack", help="What varies. Default: stack."
 )
@@ -79,6 +93,7 @@ def command(
     The last line is `first bad: X` with exit status 1, or for a fix `first good: X` with 0.
     The adapter is each candidate's default, unless --adapter is given.
 
+    \b
     Example: zelit bisect suites/accounting --axis driver --good builds/101 --bad builds/140
     """
 
@@ -89,6 +104,8 @@ def command(
     if axis in options:
         raise ZelitError(f"--{axis} is what varies here: give --good and --bad alone")
     span = axes.Axis.between(axis, good, bad, [name for name in among.split(",") if name])
+    for end in (good, bad):
+        query_release(axis, end)
     folder = folders.vacate(output) if output else folders.new_in_cache("bisections")
     trials = Trials(paths, axis, {"adapter": "default", **options}, folder, timeout)
     # A slip is refused before anything is installed. A driver in between may be a failed build.

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from zelit import progress
+from zelit.cli.options import COMPLETERS, query_release
 from zelit.stacks import bundle, device
 from zelit.stacks.bundle import archive
 from zelit.stacks.selection import Selection
@@ -26,6 +27,7 @@ from zelit.stacks.selection import Selection
     metavar="RELEASE",
     multiple=True,
     default=[Selection.stack],
+    shell_complete=COMPLETERS["stack"],
     help="A release, or a name from `stacks add`. Repeat it for more; the first is the bundle's "
     f"default. Default: {Selection.stack}.",
 )
@@ -35,6 +37,7 @@ from zelit.stacks.selection import Selection
     metavar="RELEASE",
     multiple=True,
     default=[Selection.loader],
+    shell_complete=COMPLETERS["loader"],
     help=f"A loader release, or `system`; repeated likewise. Default: {Selection.loader}.",
 )
 @click.option(
@@ -42,6 +45,7 @@ from zelit.stacks.selection import Selection
     "device_name",
     metavar="NAME",
     default=device.AUTO,
+    shell_complete=COMPLETERS["device"],
     help="`hardware` leaves the reference device out. Default: auto, which the host resolves.",
 )
 def command(
@@ -54,6 +58,9 @@ def command(
     Example: zelit bundle -o kit.tar.gz --stack 2026.2.1 --stack 2025.3.3
     """
     top = archive.top_folder(output)
+    for kind, names in (("stack", stacks), ("loader", loaders)):
+        for name in names:
+            query_release(kind, name)
     parts = bundle.parts(
         [
             Selection(stack=stack, loader=loader, device=device_name)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from zelit.cli.options import regex
 from zelit.errors import ZelitError
 from zelit.runner.text import one_line
 from zelit.triage import nodes
@@ -32,10 +33,7 @@ def command(old: Path, new: Path | None, pattern: str | None, in_full: bool, as_
 
     Example: zelit diff before-upgrade after-upgrade
     """
-    try:
-        chosen = re.compile(pattern, re.IGNORECASE) if pattern else None
-    except re.error as error:
-        raise ZelitError(f"--filter {pattern}: {error}") from error
+    chosen = regex(pattern)
     if new is None:
         sys.exit(_between_nodes(Recorded(old), chosen, in_full, as_json))
     comparison = Comparison(Recorded(old), Recorded(new), chosen)

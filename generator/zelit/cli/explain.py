@@ -1,23 +1,21 @@
 """`zelit explain`."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from zelit import progress
+from zelit.cli import completion
 from zelit.errors import ZelitError
 from zelit.trace.explain import rendering
 from zelit.trace.explain.explanation import FAULT, Explanation
 from zelit.trace.explain.reading import explain
 
-_SLOW_BYTES = 32 << 20
-
 
 @click.command("explain")
-@click.argument("log", default="-")
+@click.argument("log", default="-", shell_complete=completion.file)
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 def command(log: str, as_json: bool) -> None:
     """Say what LOG, or standard input, shows and what it can't.
@@ -40,17 +38,14 @@ def _of_stdin() -> Explanation:
     if sys.stdin is None or sys.stdin.isatty():
         raise ZelitError("name a log, or pipe one in: `zelit explain LOG`")
     stream: BinaryIO = sys.stdin.buffer
-    return explain(stream, "standard input")
+    with progress.if_slow("reading standard input"):
+        return explain(stream, "standard input")
 
 
 def _of_file(path: Path) -> Explanation:
     name = rendering.printable(str(path))
     try:
-        is_slow = path.stat().st_size > _SLOW_BYTES
-        with (
-            path.open("rb") as file,
-            progress.step(f"reading {name}") if is_slow else nullcontext(),
-        ):
+        with path.open("rb") as file, progress.if_slow(f"reading {name}"):
             return explain(file, name)
     except OSError as error:
         raise ZelitError(f"{name}: {error.strerror}") from error

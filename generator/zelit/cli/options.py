@@ -1,14 +1,18 @@
 """The options that select what is tested."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from zelit import progress
+from zelit.cli import completion
+from zelit.errors import ZelitError, did_you_mean
 from zelit.harness.faults import FAULTS
 from zelit.runner.remote.address import FORMS
-from zelit.stacks import device
+from zelit.stacks import cache, catalogue, device, loader, prefixes
 from zelit.stacks.selection import ADAPTERS, Selection
 
 _OPTIONS = {
@@ -19,6 +23,35 @@ _OPTIONS = {
     "driver": ("PATH", "A driver library, or a folder with an unpacked driver package."),
     "fault": ("NAME", f"Plant one of {', '.join(FAULTS)}."),
 }
+
+COMPLETERS = {
+    "stack": completion.among(lambda: [*catalogue.RELEASES, *prefixes.names()]),
+    "adapter": completion.among(lambda: ADAPTERS),
+    "loader": completion.among(lambda: [*catalogue.LOADERS, loader.SYSTEM]),
+    "device": completion.among(lambda: device.NAMES),
+    "driver": completion.file,
+    "fault": completion.among(lambda: FAULTS),
+}
+
+
+def regex(pattern: str | None) -> re.Pattern[str] | None:
+    """The value of --filter, as lit takes it."""
+    try:
+        return re.compile(pattern, re.IGNORECASE) if pattern else None
+    except (re.error, OverflowError) as error:
+        raise ZelitError(f"--filter {pattern}: {error}") from error
+
+
+def query_release(kind: str, release: str) -> None:
+    """Any release works by its number, so one that we don't know may be new, or a slip."""
+    known = {"stack": catalogue.RELEASES, "loader": catalogue.LOADERS}.get(kind)
+    if not known or release in known or not catalogue.is_number(release):
+        return
+    if kind == "stack":
+        catalogue.series(release)  # which refuses one that is too old
+    if not cache.entries(f"{kind}s/{release}"):
+        hint = did_you_mean(release, known)
+        progress.say(f"{kind} {release} is not in the catalogue. {hint}Trying it as it is.")
 
 
 def targeting(command: Callable[..., None]) -> Callable[..., None]:
@@ -38,8 +71,13 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
         given = {name: value for name in _OPTIONS if (value := arguments.pop(name))}
+        for name, value in given.items():
+            query_release(name, value)
         command(options=given, **arguments)
 
     for name, (metavar, text) in reversed(_OPTIONS.items()):
-        click.option(f"--{name}", metavar=metavar, help=text)(with_options)
+        option = click.option(
+            f"--{name}", metavar=metavar, help=text, shell_complete=COMPLETERS[name]
+        )
+        option(with_options)
     return with_options

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from zelit import files, progress
+from zelit.cli import completion
 from zelit.cli.options import selecting, targeting
 from zelit.errors import ZelitError
 from zelit.runner.remote import address
@@ -20,6 +21,7 @@ from zelit.triage.probe.examination import examine, traces_folder
 @click.option(
     "--python",
     metavar="PATH",
+    shell_complete=completion.file,
     help="The Python whose dpctl and runtime to examine. Default: the first on PATH with dpctl.",
 )
 @click.option(
@@ -67,6 +69,8 @@ def command(
         raise ZelitError(f"--timeout {timeout:g}: give more than 0 seconds, and at most 3600")
     if output and not (output.name and output.parent.is_dir()):
         raise ZelitError(f"-o {output}: give a file in a folder that exists")
+    if output:
+        files.check_writable("-o", output)
     if each_node and not on:
         raise ZelitError("--each-node goes with --on")
     if on:
@@ -89,6 +93,7 @@ def command(
 def _relay(answers: list[remote.Answer], output: Path | None, as_json: bool, as_list: bool) -> int:
     """Say and write what each node's probe did, and return the exit status."""
     objects, reports = [], []
+    folder = traces_folder(output)
     for answer in answers:
         node = one_line(answer.node)
         if answer.error:
@@ -96,7 +101,7 @@ def _relay(answers: list[remote.Answer], output: Path | None, as_json: bool, as_
             objects.append({"node": node, "verdict": "error", "reason": answer.error})
             reports.append(f"No probe of `{node}`: `{answer.error.replace('`', '')}`\n")
             continue
-        traces = traces_folder(output) / (str(answer.job.number) if as_list else "")
+        traces = folder / (str(answer.job.number) if as_list else "")
         answer.fetch_traces(traces)
         reports.append(f"On `{node}`:\n\n" * as_list + answer.report(traces))
         if as_json:

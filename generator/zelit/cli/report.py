@@ -34,7 +34,7 @@ def command(runs: tuple[Path, ...], output: Path) -> None:
     if output.exists() and not output.is_file():
         raise ZelitError(f"-o {output}: not a regular file")
     recorded = [Recorded(run) for run in runs]
-    with progress.step("drawing the failures"):
+    with progress.if_slow("drawing the failures"):
         write_atomically(output, page.render(recorded))
     simulated = "SIMULATED: " if any(run.simulated for run in recorded) else ""
     progress.say(f"{simulated}the report is in {output}")

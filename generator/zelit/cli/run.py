@@ -1,16 +1,19 @@
 """`zelit run`."""
 
-import os
 import sys
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
-from zelit import progress
-from zelit.cli.options import selecting, targeting
+from zelit import files, progress
+from zelit.cli import completion, ending
+from zelit.cli.case_paths import CasePath
+from zelit.cli.options import regex, selecting, targeting
 from zelit.errors import ZelitError
 from zelit.resources import SUITES
-from zelit.runner import launch, record
+from zelit.runner import folders, launch, record
 from zelit.runner.remote import luggage
 from zelit.runner.remote import run as remote
 from zelit.runner.remote.plan import Plan
@@ -32,20 +35,39 @@ class _Run(click.Command):
             ctx.exit(git.ABORT)
 
     def invoke(self, ctx: click.Context) -> None:
-        try:
+        with ending.tidily(git.ABORT) if ctx.params["git_bisect"] else nullcontext():
             super().invoke(ctx)
-        except ZelitError as error:
-            if not ctx.params["git_bisect"]:
-                raise
-            progress.say(f"error: {error}")
-            ctx.exit(git.ABORT)
+
+
+class _Display:
+    """lit would wait for ever after a print that fails, as under `| head`. The run goes on."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            ending.discard(self._stream)
+            progress.say(f"can't print the results ({error.strerror}); the record will have them")
+        return len(text)
 
 
 @click.command("run", cls=_Run)
-@click.argument(
-    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=CasePath())
+@click.option(
+    "-o",
+    "output",
+    metavar="RUN",
+    shell_complete=completion.file,
+    help="The run's folder. Default: one in the cache.",
 )
-@click.option("-o", "output", metavar="RUN", help="The run's folder. Default: one in the cache.")
+@click.option("--smoke", is_flag=True, help="Run only the few cases that are marked for it.")
 @click.option("--filter", "pattern", metavar="REGEX", help="Run only the cases that match.")
 @click.option(
     "-j",
@@ -57,7 +79,12 @@ class _Run(click.Command):
 @click.option(
     "--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60."
 )
-@click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
+@click.option(
+    "--junit", metavar="FILE", shell_complete=completion.file, help="Also write JUnit XML."
+)
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the run's record, and all else on stderr."
+)
 @click.option(
     "--resume",
     metavar="RUN",
@@ -86,10 +113,12 @@ class _Run(click.Command):
 def command(
     paths: tuple[Path, ...],
     output: str | None,
+    smoke: bool,
     pattern: str | None,
     jobs: int | None,
     timeout: int | None,
     junit: str | None,
+    as_json: bool,
     resume: Path | None,
     git_bisect: bool,
     signature: str | None,
@@ -100,7 +129,8 @@ def command(
 ) -> None:
     """Run the cases under each PATH with lit, or else all of ours, and keep a run record.
 
-    LIT_OPTS passes further options to lit.
+    A PATH that is not here is looked for in zelit's own suite. LIT_OPTS passes further options to
+    lit.
 
     Example: zelit run suites/accounting --adapter v2 -o my-run
 
@@ -114,33 +144,52 @@ def command(
         raise ZelitError("--git-bisect judges a local run: leave out --on")
     if each_node and shards:
         raise ZelitError("--each-node runs everything on each node: leave out --shards")
-    if resume:
-        if paths or output or pattern or timeout or junit or git_bisect or on or options:
-            raise ZelitError("--resume takes the paths and options from the run: add only -j")
-        if "target" in record.read(resume):
-            sys.exit(remote.resume(resume, jobs))
-        sys.exit(launch.resume(resume, jobs).status)
-    if junit and (Path(junit).is_dir() or not os.access(Path(junit).parent, os.W_OK)):
-        raise ZelitError(f"--junit {junit}: can't write a file there")
+    if resume and any([paths, output, smoke, pattern, timeout, junit, git_bisect, on, options]):
+        raise ZelitError("--resume takes the paths and options from the run: add only -j")
+    regex(pattern)
+    if junit:
+        files.check_writable("--junit", Path(junit))
     if git_bisect:
         # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
         Selection.from_options(options | {"driver": None})
-    if on:
-        if "driver" in options:
-            options["driver"] = str(Path(options["driver"]).expanduser().absolute())
-        given = {"--filter": pattern, "-j": jobs, "--timeout": timeout}
-        plan = Plan(
-            on=list(on),
-            paths=[str(path.resolve()) for path in paths or [SUITES]],
-            options=options,
-            flags={name: str(value) for name, value in given.items() if value},
-            variables=luggage.variables(),
-            junit=junit and str(Path(junit).absolute()),
-            each_node=each_node,
-        )
-        sys.exit(remote.start(plan, Path(output) if output else None, shards))
+    progress.honour_no_color()
 
-    params = {**options, "run": output, "gpu-jobs": jobs}
-    flags = {"filter": pattern, "workers": jobs, "timeout": timeout, "xunit-xml-output": junit}
-    ending = launch.start(launch.arguments(paths or [SUITES], params, flags))
-    sys.exit(git.exit_status(ending, signature) if git_bisect else ending.status)
+    folder: Path | None
+    with redirect_stdout(_Display(sys.stderr if as_json else sys.stdout)):
+        if resume:
+            folder = resume.absolute()
+            is_remote = "target" in record.read(resume)
+            status = (
+                remote.resume(resume, jobs) if is_remote else launch.resume(resume, jobs).status
+            )
+        elif on:
+            if "driver" in options:
+                options["driver"] = str(files.expand(options["driver"]).absolute())
+            given = {"--filter": pattern, "-j": jobs, "--timeout": timeout}
+            plan = Plan(
+                on=list(on),
+                paths=[str(path.resolve()) for path in paths or [SUITES]],
+                options=options,
+                flags={name: str(value) for name, value in given.items() if value}
+                | ({"--smoke": ""} if smoke else {}),
+                variables=luggage.variables(),
+                junit=junit and str(Path(junit).absolute()),
+                each_node=each_node,
+            )
+            folder = Path(output) if output else folders.new_in_cache("runs")
+            status = remote.start(plan, folder, shards)
+        else:
+            params = {**options, "run": output, "gpu-jobs": jobs, "smoke": int(smoke)}
+            flags = {
+                "filter": pattern,
+                "workers": jobs,
+                "timeout": timeout,
+                "xunit-xml-output": junit,
+            }
+            ended = launch.start(launch.arguments(paths or [SUITES], params, flags))
+            folder = ended.closing.run.folder if ended.closing else None
+            status = git.exit_status(ended, signature) if git_bisect else ended.status
+    if as_json and folder:
+        place = record.locate(folder).parent.resolve()
+        click.echo(record.as_json({"folder": str(place), **record.read(folder)}))
+    sys.exit(status)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-from zelit.cli.options import selecting
+from zelit import progress
+from zelit.cli import completion
+from zelit.cli.options import COMPLETERS, query_release, selecting
 from zelit.errors import ZelitError
 from zelit.stacks import inventory, prefixes, stack
 from zelit.stacks.environment import provision
@@ -28,7 +30,8 @@ def list_(as_json: bool) -> None:
 
     Example: zelit stacks list
     """
-    items = inventory.items()
+    with progress.if_slow("measuring the cache"):
+        items = inventory.items()
     if as_json:
         click.echo(json.dumps([asdict(item) for item in items], indent=1))
         return
@@ -40,7 +43,7 @@ def list_(as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("names", metavar="[STACK]...", nargs=-1)
+@click.argument("names", metavar="[STACK]...", nargs=-1, shell_complete=COMPLETERS["stack"])
 @click.option("--numba-dpex", is_flag=True, help="Also what the numba-dpex cases need, 2.7 GB.")
 @selecting
 def install(names: tuple[str, ...], numba_dpex: bool, options: dict[str, str]) -> None:
@@ -49,6 +52,8 @@ def install(names: tuple[str, ...], numba_dpex: bool, options: dict[str, str]) -
     Example: zelit stacks install 2025.3.3 2026.2.1 --device hardware
     """
     selections = [Selection.from_options(options | {"stack": name}) for name in names]
+    for name in names:
+        query_release("stack", name)
     for selection in selections or [Selection.from_options(options)]:
         click.echo(f"{provision(selection).stack.name} is installed.")
     if numba_dpex:
@@ -64,7 +69,11 @@ def install(names: tuple[str, ...], numba_dpex: bool, options: dict[str, str]) -
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A oneAPI install, a conda environment or a DPC++ build.",
 )
-@click.option("--release", help="The nearest release, if the install doesn't say which it is.")
+@click.option(
+    "--release",
+    shell_complete=COMPLETERS["stack"],
+    help="The nearest release, if the install doesn't say which it is.",
+)
 def add(name: str, prefix: Path, release: str | None) -> None:
     """Give a SYCL runtime that is already installed a NAME for --stack. Nothing in it changes.
 
@@ -75,7 +84,9 @@ def add(name: str, prefix: Path, release: str | None) -> None:
 
 
 @command.command()
-@click.argument("names", metavar="NAME...", nargs=-1)
+@click.argument(
+    "names", metavar="NAME...", nargs=-1, shell_complete=completion.among(inventory.installed)
+)
 def remove(names: tuple[str, ...]) -> None:
     """Free what `stacks list` shows under each NAME. An added stack's prefix is left alone.
 
@@ -83,8 +94,9 @@ def remove(names: tuple[str, ...]) -> None:
     """
     if not names:
         raise ZelitError("name what to remove, as `zelit stacks list` shows it")
-    for item in [inventory.find(name) for name in names]:
-        inventory.remove(item.name)
+    for item in [inventory.find(name) for name in dict.fromkeys(names)]:
+        with progress.if_slow(f"removing {item.name}"):
+            inventory.remove(item.name)
         click.echo(f"Removed {item.name}, {_megabytes(item.size)}.")
 
 

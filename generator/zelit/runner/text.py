@@ -1,19 +1,16 @@
-"""Text from logs and devices, made safe for a terminal and for XML."""
+"""Fitting text from logs, devices and other programs into our messages."""
 
 import re
+
+from zelit.escapes import printable
+
+__all__ = ["OUR_ERROR", "counted", "last_words", "one_line", "printable"]
 
 OUR_ERROR = "zelit: error: "
 
 
-def printable(text: str) -> str:
-    """Spell out what a terminal would obey or XML refuse. Line ends and tabs stay."""
-    return "".join(
-        each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text
-    )
-
-
 def one_line(text: str) -> str:
-    """The same, for text that must not start a line of its own."""
+    """Printable text that starts no line of its own."""
     return printable(re.sub(r"\s*\n\s*", " ", text)).rstrip()
 
 

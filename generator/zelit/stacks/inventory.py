@@ -7,6 +7,7 @@ from packaging.version import Version
 
 from zelit.errors import ZelitError, unknown
 from zelit.stacks import cache, catalogue, prefixes
+from zelit.stacks.selection import Selection
 
 _LOADER = "loader-"
 _SHARED = {
@@ -24,23 +25,20 @@ class Item:
 
 
 def items() -> list[Item]:
-    notes = {release: _describe(release) for release in _releases("stacks", catalogue.RELEASES)}
-    for name in prefixes.names():
-        prefix = prefixes.describe(name)
-        notes[name] = f"release {prefix.release} in {prefix.root}"
-    for release in _releases("loaders", catalogue.LOADERS):
-        notes[_LOADER + release] = "default" if release == catalogue.LOADERS[-1] else ""
-    notes |= {name: note for name, (_, note) in _SHARED.items()}
-    return [Item(name, sum(map(cache.size, _entries(name))), note) for name, note in notes.items()]
+    return [_item(name, note) for name, note in _notes().items()]
+
+
+def installed() -> list[str]:
+    return [name for name in _notes() if _entries(name) or name in prefixes.names()]
 
 
 def find(name: str) -> Item:
-    by_name = {item.name: item for item in items()}
-    if name not in by_name:
-        raise unknown("stack", name, by_name)
-    if not by_name[name].size and name not in prefixes.names():
+    notes = _notes()
+    if name not in notes:
+        raise unknown("stack", name, notes)
+    if name not in installed():
         raise ZelitError(f"{name} is not installed")
-    return by_name[name]
+    return _item(name, notes[name])
 
 
 def remove(name: str) -> None:
@@ -48,6 +46,18 @@ def remove(name: str) -> None:
         cache.remove(entry)
     if name in prefixes.names():
         prefixes.forget(name)
+
+
+def _item(name: str, note: str) -> Item:
+    return Item(name, sum(map(cache.size, _entries(name))), note)
+
+
+def _notes() -> dict[str, str]:
+    notes = {release: _describe(release) for release in _releases("stacks", catalogue.RELEASES)}
+    notes |= {name: _describe_added(name) for name in prefixes.names()}
+    for release in _releases("loaders", catalogue.LOADERS):
+        notes[_LOADER + release] = "default" if release == Selection.loader else ""
+    return notes | {name: note for name, (_, note) in _SHARED.items()}
 
 
 def _entries(name: str) -> list[Path]:
@@ -69,5 +79,13 @@ def _releases(kind: str, catalogued: list[str]) -> list[str]:
 def _describe(release: str) -> str:
     if release not in catalogue.RELEASES:
         return "not in the catalogue"
-    default = ", default" if release == catalogue.RELEASES[-1] else ""
-    return f"dpctl {catalogue.series(release).dpctl}{default}"
+    default = ", default" if release == Selection.stack else ""
+    return f"dpctl {catalogue.series(release).dpctl or 'as the resolver chooses'}{default}"
+
+
+def _describe_added(name: str) -> str:
+    try:
+        prefix = prefixes.describe(name)
+    except ZelitError as error:  # it must still be listed, so that it can be removed
+        return f"damaged: {error}"
+    return f"release {prefix.release} in {prefix.root}"

@@ -20,7 +20,7 @@ class Plan:
     on: list[str]
     paths: list[str]  # absolute, like the driver's among the options
     options: dict[str, str]
-    flags: dict[str, str]  # further options of `zelit run`, as spelled
+    flags: dict[str, str]  # further options of `zelit run`, as spelled; a switch has no value
     variables: dict[str, str]
     junit: str | None
     each_node: bool
@@ -38,7 +38,7 @@ class Plan:
     def jobs(self, run: Path, luggage: Luggage) -> list[Job]:
         arguments: list[str | PurePath] = [
             *("run", "-o", job.RUN, f"--junit={JUNIT}"),
-            *(word for flag in self.flags.items() for word in flag),
+            *(word for flag in self.flags.items() for word in flag if word),
             *luggage.options,
             *(luggage.cases(Path(path)) for path in self.paths),
         ]

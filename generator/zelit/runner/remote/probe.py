@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from zelit import progress
 from zelit.errors import ZelitError
 from zelit.runner import closing, folders
 from zelit.runner.remote import job, luggage, waiting
 from zelit.runner.remote.job import Job
 from zelit.runner.remote.luggage import Luggage
 from zelit.runner.remote.target import Target
-from zelit.runner.text import last_words, one_line
+from zelit.runner.text import counted, last_words, one_line
 
 _REPORT, _TRACES = "zelit-probe.md", "zelit-probe-traces"  # in a job's folder
 
@@ -73,9 +74,10 @@ def ask(
             Job(n, folder / str(n), packed.launcher, arguments, luggage.variables(), node)
             for n, node in enumerate(nodes, 1)
         ]
-        received = waiting.see_through(
-            target, packed.parts, jobs, lambda *ending: answers.append(Answer(*ending))
-        )
+        with progress.if_slow(f"waiting for {counted(len(jobs), 'probe')}"):
+            received = waiting.see_through(
+                target, packed.parts, jobs, lambda *ending: answers.append(Answer(*ending))
+            )
     if received:
         sys.exit(closing.SIGNALLED + received)
     return sorted(answers, key=lambda answer: answer.job.number)

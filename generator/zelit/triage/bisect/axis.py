@@ -7,7 +7,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from zelit.errors import ZelitError
+from zelit.errors import ZelitError, did_you_mean
+from zelit.files import expand
 from zelit.stacks import catalogue
 
 NAMES = ("stack", "loader", "driver")  # each is also the option that selects a candidate
@@ -25,7 +26,7 @@ class Axis:
     def between(cls, name: str, good: str, bad: str, among: Sequence[str] = ()) -> "Axis":
         """`among` is oldest first. Without it: the catalogue, or the drivers' neighbours."""
         if name == "driver":
-            good, bad, *among = (str(Path(each).expanduser()) for each in (good, bad, *among))
+            good, bad, *among = (str(expand(each)) for each in (good, bad, *among))
         if good == bad:
             raise ZelitError(f"--good and --bad are both {good}")
         ordered = list(dict.fromkeys(among)) or _in_order(name, good, bad)
@@ -46,7 +47,8 @@ def _in_order(name: str, good: str, bad: str) -> list[str]:
         if not catalogue.is_number(end):
             hint = " For a driver's folder, add --axis driver." if Path(end).exists() else ""
             raise ZelitError(
-                f"{end} is no release number, so its place among the {name}s is unknown: "
+                f"{end} is no release number. {did_you_mean(end, _CATALOGUED[name])}"
+                f"Its place among the {name}s is unknown: "
                 f"list them, oldest first, with --among.{hint}"
             )
     return sorted({*_CATALOGUED[name], good, bad}, key=Version)

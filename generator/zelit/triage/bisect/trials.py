@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from zelit import progress
 from zelit.errors import ZelitError
 from zelit.runner import launch, record
 from zelit.stacks.environment import provision
@@ -48,16 +49,19 @@ class Trials:
             {**selection.options(), "run": run},
             {"filter": only, "timeout": self._timeout},
         )
-        done = subprocess.run(
-            [*_LIT, *words],
-            # A filter or a shard meant for other runs would hide the case.
-            env={name: value for name, value in os.environ.items() if not name.startswith("LIT_")},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            check=False,
-        )
+        with progress.if_slow(f"running {'the case' if only else 'the cases'} on {candidate}"):
+            done = subprocess.run(
+                [*_LIT, *words],
+                # A filter or a shard meant for other runs would hide the case.
+                env={
+                    name: value for name, value in os.environ.items() if not name.startswith("LIT_")
+                },
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                check=False,
+            )
         if not (run / record.NAME).exists():
             raise ZelitError(f"lit found nothing to run: {done.stderr.strip()}")
         return Recorded(run)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -9,6 +10,7 @@ from functools import partial
 
 from zelit import progress
 from zelit.errors import ZelitError
+from zelit.runner import signals
 from zelit.runner.record import Outcome
 from zelit.runner.text import counted, one_line
 from zelit.triage.diff import change
@@ -92,10 +94,17 @@ def _with_traces(old: Recorded, new: Recorded, changes: list[Change]) -> list[Ch
     examine = partial(_examine, old, new)
     if len(changes) <= _BATCH:
         return list(map(examine, changes))
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), initializer=_die_quietly) as pool:
         examined = pool.map(examine, changes, chunksize=_BATCH)
-        with progress.step(f"reading the traces of {len(changes)} cases"):
+        with progress.if_slow(f"reading the traces of {len(changes)} cases"):
             return list(examined)
+
+
+def _die_quietly() -> None:
+    """Ctrl-C reaches the workers too, and each would print a traceback."""
+    for number in signals.STOPPING:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _examine(old: Recorded, new: Recorded, each: Change) -> Change:

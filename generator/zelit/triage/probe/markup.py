@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from zelit import escapes
+
 _LONGEST = 400
 _WIDTH = 100
 
@@ -40,7 +42,7 @@ Block = Heading | Paragraph | Table | Listing
 
 def printable(text: str) -> str:
     """One line of bounded length, with nothing in it that a terminal would act on."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST])
+    shown = escapes.printable(text[:_LONGEST], kept="")
     return f"{shown}..." if len(text) > _LONGEST else shown
 
 
