@@ -38,6 +38,7 @@ class Setting:
         stack, options = environment.stack, environment.selection.options()
         known = profile.find(profile.load_all(suites), profile.Key.of(stack, observed))
         variables = {k: v for k, v in environment.variables.items() if k not in _POOLING}
+        variables |= observed.choice
         variables["PATH"] = f"{sysconfig.get_path('scripts')}:{variables['PATH']}"  # for filecheck
         variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
         healthy = {name: value for name, value in options.items() if name != "fault"}
