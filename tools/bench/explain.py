@@ -9,11 +9,15 @@ frees, always at new addresses, so that the history of freed objects fills up.
 import itertools
 import json
 import os
+import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
+from pathlib import Path
 
+from measuring import ZELIT, Row
+
+_MILLION = 1_000_000
 _PREFIX = "[2026-01-01 00:00:00.000] [thread-id: 139762029398912] [trace] "
 _CONTEXT, _DEVICE = "hContext=0x563d54231c60", "hDevice=0x563d542d2990"
 _LIST, _KERNEL = "hCommandList=0x563d542eb0f0", "hKernel=0x563d5413f210"
@@ -66,24 +70,30 @@ def _log(lines: int) -> Iterator[str]:
     yield _lines(_END)
 
 
-def measure(lines: int) -> None:
-    start = time.monotonic()
-    command = ["zelit", "explain", "--json"]
+def measure(lines: int) -> tuple[float, float]:
+    """Seconds of CPU, which leave out the making of the log, and megabytes at the peak."""
+    command = [ZELIT, "explain", "--json"]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     assert process.stdin and process.stdout
     with process.stdin:
         process.stdin.writelines(_log(lines))
     answer = json.load(process.stdout)
     _, process.returncode, usage = os.wait4(process.pid, 0)
-    if answer["verdict"] != "clean":
-        sys.exit(f"the benchmark's log is clean, but was called {answer['verdict']}")
-    seconds = usage.ru_utime + usage.ru_stime
-    print(
-        f"{answer['lines']:>12,} lines  {seconds:6.1f} s of CPU ({time.monotonic() - start:.1f} s "
-        f"in all)  {answer['lines'] / seconds:9,.0f} lines/s  {usage.ru_maxrss / 1024:4.0f} MB"
-    )
+    if answer["verdict"] != "clean" or answer["lines"] < lines - 2 * len(_LOOP):
+        sys.exit(f"the log is clean, but {answer['lines']} lines were called {answer['verdict']}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    before, (seconds, megabytes), *after = (measure(n * _MILLION) for n in (1, 10, 1, 1))
+    small = statistics.median(each for each, _ in (before, *after))
+    rate, ratio = _MILLION / small, seconds / small
+    yield Row("`zelit explain`, a million lines", f"{rate:,.0f} lines/s", "200,000", rate >= 2e5)
+    yield Row("the same, 10 million lines", f"{ratio:.1f} times the time", "11", ratio <= 11)
+    yield Row("its memory then", f"{megabytes:.0f} MB", "150 MB", megabytes < 150)
 
 
 if __name__ == "__main__":
-    for size in sys.argv[1:] or ["1000000", "10000000"]:
-        measure(int(size))
+    for size in map(int, sys.argv[1:] or [_MILLION, 10 * _MILLION]):
+        cpu, peak = measure(size)
+        print(f"{size:>12,} lines  {cpu:6.1f} s of CPU  {size / cpu:9,.0f} lines/s  {peak:4.0f} MB")

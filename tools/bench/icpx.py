@@ -5,7 +5,8 @@ from pathlib import Path
 
 from zelit.stacks import cache, conda, programs
 
-RELEASE = "2025.3.2"  # what it builds runs on stack 2025.3.x, whose libsycl.so.8 it needs
+RELEASE = "2025.3.2"
+STACK = "2025.3.3"  # of the same series, so it has the libsycl that its programs need
 
 
 def install() -> Path:

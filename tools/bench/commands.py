@@ -1,0 +1,34 @@
+"""How long `zelit generate` and `zelit --help` take."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import measuring
+from measuring import ZELIT, Row, Timing
+
+from zelit.resources import TEMPLATES
+
+
+def generate(scratch: Path) -> Iterator[Row]:
+    """Into an empty folder. Nine copies of every family make the larger suite."""
+    copies, output = scratch / "templates", scratch / "suite"
+    for declaration in TEMPLATES.glob("*/family.toml"):
+        for number in range(9):
+            shutil.copytree(declaration.parent, copies / f"{declaration.parent.name}-{number}")
+
+    def render(*arguments: object) -> Timing:
+        shutil.rmtree(output, ignore_errors=True)
+        return measuring.run([ZELIT, "generate", "-o", output, *arguments])
+
+    ours, larger = measuring.side_by_side(3, render, lambda: render("--templates", copies))
+    counts = [re.findall(r"(\d+) cases", each.output)[0] for each in (ours, larger)]
+    yield Row(f"`zelit generate`, {counts[0]} cases", str(ours), "3 s", ours.seconds < 3)
+    ratio = larger.seconds / ours.seconds
+    yield Row(f"the same, {counts[1]} cases", f"{ratio:.1f} times the time", "10", ratio <= 10)
+
+
+def usage(scratch: Path) -> Iterator[Row]:
+    timing = measuring.median(measuring.run([ZELIT, "--help"]) for _ in range(15))
+    yield Row("`zelit --help`", measuring.spell(timing.seconds), "150 ms", timing.seconds < 0.15)
