@@ -50,7 +50,8 @@ def command(
         raise ZelitError(f"--check measures nothing, so it takes no --{next(iter(options))}")
     if options:
         _calibrate(Selection.from_options(options), output)
-    changes = suite.changes(output, own, profile.load_all(output))
+    with progress.if_slow("rendering the cases"):
+        changes = suite.changes(output, own, profile.load_all(output))
     gaps = []
     if in_checkout:
         covered = coverage.Coverage(coverage.generated(output, changes))

@@ -1,6 +1,7 @@
 """`zelit selftest`."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 import click
 
 from zelit import progress
-from zelit.cli.options import selecting
+from zelit.cli.case_paths import CasePath
+from zelit.cli.options import COMPLETERS, selecting
 from zelit.errors import ZelitError, unknown
 from zelit.files import write_atomically
 from zelit.harness.faults import FAULTS
@@ -21,11 +23,11 @@ from zelit.triage.selftest import cases, verdicts, wording
 from zelit.triage.selftest.plan import Mode, Plan
 from zelit.triage.selftest.planting import CONTROL, Planting
 
+_SUMMARY = "selftest.json"
+
 
 @click.command("selftest")
-@click.argument(
-    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
-)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=CasePath())
 @click.option("--all", "every", is_flag=True, help="Plant each fault under every case.")
 @click.option(
     "--smoke", is_flag=True, help="Plant the ownership faults under the cases tagged `smoke`."
@@ -66,9 +68,9 @@ def command(
 
     The exit status is 1 if a fault survives or a family is blind, and 2 if nothing was tried.
 
+    \b
     Example: zelit selftest
-
-    Example: zelit selftest suites/buffer-ownership --all --fault double-free -o my-selftest
+    Example: zelit selftest accounting --all --fault double-free -o my-selftest
     """
 
     def say(lines: Iterable[str]) -> None:
@@ -99,7 +101,7 @@ def command(
     families = [verdicts.of_family(family, attempts, plan) for family in plan.families]
 
     summary = json.dumps(wording.as_json(planting, faults, families), indent=1) + "\n"
-    write_atomically(planting.folder / "selftest.json", summary)
+    write_atomically(planting.folder / _SUMMARY, summary)
     say(wording.conclusion(planting, faults, families))
     if as_json:
         click.echo(summary, nl=False)
@@ -110,15 +112,19 @@ def command(
 
 
 def _folder(output: Path | None) -> Path:
-    earlier = f"{CONTROL}/{record.NAME}"
-    folder = folders.vacate(output, earlier) if output else folders.new_in_cache("selftests")
+    if output:
+        # An earlier selftest moves aside. One that was cut short has a control, but no summary.
+        is_whole = os.path.isfile(output / _SUMMARY)  # noqa: PTH113 (it never raises)
+        folder = folders.vacate(output, _SUMMARY if is_whole else f"{CONTROL}/{record.NAME}")
+    else:
+        folder = folders.new_in_cache("selftests")
     folders.hold(folder)
     return folder
 
 
 def _check_faults(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> str:
     for name in names:
-        if name not in FAULTS:
+        if name not in FAULTS and not context.resilient_parsing:  # as in completion
             raise unknown("fault", name, FAULTS)
     return " ".join(names)
 
@@ -129,6 +135,7 @@ _FAULT = click.Option(
     multiple=True,
     metavar="NAME",
     callback=_check_faults,
+    shell_complete=COMPLETERS["fault"],
     help=f"Plant only this one of {', '.join(FAULTS)}. Repeat it for more.",
 )
 command.params = [_FAULT if each.name == "fault" else each for each in command.params]

@@ -68,6 +68,6 @@ def _spell(outcome: Outcome) -> str:
     if outcome.status in HEALTHY:
         return outcome.status
     cause, *more = outcome.unexcused or [outcome.summary or ""]
-    if not cause.startswith(outcome.status):
+    if not cause.startswith((f"{outcome.status}:", f"{outcome.status} ")):
         cause = f"{outcome.status}: {cause}".removesuffix(": ")
     return f"{cause} (and {len(more)} more)" if more else cause
