@@ -3,12 +3,16 @@
 # PARAMS: ownership=keep
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
-from zelit.harness import case, kernels
+from zelit.harness import case, interop, kernels
 
 with case() as t:
     # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: create home context by=app
     home = t.context("home", ownership="keep")
+
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
+    # CHECK: native back is home context by=app
+    interop.get_native(home, "back")
 
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))

@@ -18,16 +18,11 @@ using Bundle = sycl::kernel_bundle<sycl::bundle_state::executable>;
     return guarded([&] { delete object; });                                                        \
   }
 
-ZELIT_HANDLE(device, sycl::device)
 ZELIT_HANDLE(context, sycl::context)
 ZELIT_HANDLE(queue, sycl::queue)
 ZELIT_HANDLE(event, sycl::event)
 ZELIT_HANDLE(bundle, Bundle)
 ZELIT_HANDLE(kernel, sycl::kernel)
-
-ZELIT_ENTRY zelit_make_device(ze_device_handle_t handle, sycl::device** out) {
-  return guarded([&] { *out = new sycl::device(sycl::make_device<level_zero>(handle)); });
-}
 
 ZELIT_ENTRY zelit_make_context(ze_context_handle_t handle, int count,
                                const sycl::device* const* devices, Ownership ownership,

@@ -15,7 +15,6 @@ namespace bridge {
     return guarded([&] { *out = sycl::get_native<level_zero>(*object); });                         \
   }
 
-ZELIT_NATIVE(platform, sycl::platform)
 ZELIT_NATIVE(device, sycl::device)
 ZELIT_NATIVE(context, sycl::context)
 ZELIT_NATIVE(event, sycl::event)
@@ -43,7 +42,6 @@ ZELIT_ENTRY zelit_native_queue(const sycl::queue* queue, int* immediate, void** 
     return guarded([&] { sycl::get_native<sycl::backend::opencl>(*object); });                     \
   }
 
-ZELIT_OPENCL(platform, sycl::platform)
 ZELIT_OPENCL(device, sycl::device)
 ZELIT_OPENCL(context, sycl::context)
 ZELIT_OPENCL(queue, sycl::queue)
@@ -51,11 +49,35 @@ ZELIT_OPENCL(event, sycl::event)
 ZELIT_OPENCL(bundle, Bundle)
 ZELIT_OPENCL(kernel, sycl::kernel)
 
-ZELIT_ENTRY zelit_make_platform(ze_driver_handle_t handle, sycl::platform** out) {
-  return guarded([&] { *out = new sycl::platform(sycl::make_platform<level_zero>(handle)); });
+ZELIT_ENTRY zelit_opencl_platform(const sycl::device* device) {
+  return guarded([&] { sycl::get_native<sycl::backend::opencl>(device->get_platform()); });
 }
 
-ZELIT_HANDLE(platform, sycl::platform)
+// These two make a copy from a handle, compare it with the original, and see whether SYCL's
+// enumeration has changed. `out` is the copy of `device`, and is never released.
+ZELIT_ENTRY zelit_make_platform(ze_driver_handle_t handle, const sycl::device* device,
+                                int* is_equal, int* is_unchanged, sycl::device** out) {
+  return guarded([&] {
+    const auto before = sycl::platform::get_platforms();
+    const auto made = sycl::make_platform<level_zero>(handle);
+    *is_equal = made == device->get_platform();
+    *is_unchanged = sycl::platform::get_platforms() == before;
+    *out = new sycl::device(*device);
+    for (const sycl::device& member : made.get_devices())
+      if (sycl::get_native<level_zero>(member) == sycl::get_native<level_zero>(*device))
+        **out = member;
+  });
+}
+
+ZELIT_ENTRY zelit_make_device(ze_device_handle_t handle, const sycl::device* device, int* is_equal,
+                              int* is_unchanged, sycl::device** out) {
+  return guarded([&] {
+    const auto before = sycl::device::get_devices();
+    *out = new sycl::device(sycl::make_device<level_zero>(handle));
+    *is_equal = **out == *device;
+    *is_unchanged = sycl::device::get_devices() == before;
+  });
+}
 
 ZELIT_ENTRY zelit_feature_macro(size_t* out) {
   *out = SYCL_EXT_ONEAPI_BACKEND_LEVEL_ZERO;

@@ -1,12 +1,16 @@
 """Compile the kernels with numba-dpex, and keep their committed SPIR-V current."""
 
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+import jinja2
+
 from zelit.cases.spirv import repair
 from zelit.errors import ZelitError
+from zelit.files import read_text
 
 
 def compile_kernels(sources: Path, python: Path, variables: Mapping[str, str]) -> dict[str, bytes]:
@@ -35,6 +39,20 @@ def compile_kernels(sources: Path, python: Path, variables: Mapping[str, str]) -
     return compiled
 
 
+def assemble_kernels(sources: Path, folder: Path) -> dict[str, bytes]:
+    """The kernels on images, which numba-dpex lacks. With no spirv-as, they stay as in `folder`."""
+    assembled = {}
+    for source in sorted(sources.glob("*.spvasm.j2")):
+        for dimensions in (1, 2, 3):
+            path = folder / f"{source.name.partition('.')[0]}-int32-{dimensions}d.spv"
+            if shutil.which("spirv-as") or not path.exists():
+                text = jinja2.Template(read_text(source)).render(dimensions=dimensions)
+                assembled[path.name] = _assemble(text, source)
+            else:
+                assembled[path.name] = path.read_bytes()
+    return assembled
+
+
 def differences(compiled: Mapping[str, bytes], folder: Path) -> dict[str, str]:
     """Each file of `folder` that isn't current, as "missing", "changed" or "stale"."""
     present = {path.name: path.read_bytes() for path in _files(folder)}
@@ -58,6 +76,17 @@ def update(compiled: Mapping[str, bytes], folder: Path) -> dict[str, str]:
     except OSError as error:
         raise ZelitError(f"can't update {folder}: {error}") from error
     return found
+
+
+def _assemble(text: str, source: Path) -> bytes:
+    command = ["spirv-as", "--target-env", "spv1.0", "-o", "-", "-"]
+    try:
+        done = subprocess.run(command, input=text.encode(), capture_output=True)
+    except OSError as error:
+        raise ZelitError(f"{source} needs spirv-as, of SPIRV-Tools: {error.strerror}") from error
+    if done.returncode != 0:
+        raise ZelitError(f"{source}: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
 
 
 def _files(folder: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zelit.harness.layout import spell
+from zelit.harness.layout import CHANNELS, spell
 
 # kind -> the harness's method, the ledger's word, and what the device must have
 _KINDS = {
@@ -95,10 +95,29 @@ class Buffer:
         return not self.memory.handles
 
 
+@dataclass
+class Image:
+    name: str
+    shape: tuple[int, ...]  # in pixels
+    start: int
+    values: NDArray[Any]
+
+    @property
+    def data(self) -> str:
+        return spell(self.values)
+
+    def overwrite(self, start: int) -> None:
+        self.values[...] = _ramp(start, self.values.shape, self.values.dtype)
+
+    def shift_from(self, source: "Image", amount: int) -> None:
+        self.values[...] = source.values + amount
+
+
 class Program:
     def __init__(self) -> None:
         self.contexts: list[Context] = []
         self.allocations: list[Allocation] = []
+        self.images: list[Image] = []
         self.launches = 0
 
     @property
@@ -108,6 +127,8 @@ class Program:
             features.add("fp64")
         if any(context.device for context in self.contexts):
             features.add("two-devices")
+        if self.images:
+            features.add("images")
         return sorted(features)
 
     def context(self, name: str, device: int) -> Context:
@@ -120,9 +141,14 @@ class Program:
         """`shape` is spelled as in a case's name: 12, or 3x5."""
         if kind not in _KINDS:
             raise ValueError(f"memory is one of {', '.join(_KINDS)}, not {kind!r}")
-        values = _ramp(start, tuple(map(int, str(shape).split("x"))), np.dtype(dtype))
+        values = _ramp(start, _extents(shape), np.dtype(dtype))
         self.allocations.append(Allocation(name, kind, context, start, values))
         return self.allocations[-1]
+
+    def image(self, name: str, shape: str, start: int) -> Image:
+        values = _ramp(start, (*_extents(shape), CHANNELS), np.dtype("int32"))
+        self.images.append(Image(name, _extents(shape), start, values))
+        return self.images[-1]
 
     def run(self, context: Context, kernel: str, buffers: list[Buffer], scalars: list[int]) -> None:
         """S22: the result is the same in whichever context the kernel runs."""
@@ -143,6 +169,10 @@ class Program:
         # Below this, a device's fused multiply-add gives the very same bits.
         if target.dtype.kind == "f" and abs(target).max() >= 2 ** np.finfo(target.dtype).nmant:
             raise ValueError(f"{buffers[-1].name} grows too large for {target.dtype} to be exact")
+
+
+def _extents(shape: str) -> tuple[int, ...]:
+    return tuple(map(int, str(shape).split("x")))
 
 
 def _ramp(start: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import click
 
-from zelit.cases.kernels import compile_kernels, differences, update
+from zelit.cases.kernels import assemble_kernels, compile_kernels, differences, update
 from zelit.resources import SUITES, TEMPLATES
 from zelit.stacks.environment import numba_dpex_environment
 
@@ -19,6 +19,7 @@ def command(check: bool) -> None:
     environment = numba_dpex_environment()
     compiled = compile_kernels(TEMPLATES / "kernels", environment.python, environment.variables)
     folder = SUITES / "kernels"
+    compiled |= assemble_kernels(TEMPLATES / "kernels", folder)
     found = differences(compiled, folder) if check else update(compiled, folder)
     for name, state in found.items():
         done = "removed" if state == "stale" else "wrote"

@@ -55,6 +55,10 @@ class Application:
         self._contexts.append(Context(name, members, ownership, queue, made_by))
         return self._contexts[-1]
 
+    def watch(self, topic: str) -> None:
+        """Have the ledger show the calls of a topic, which it otherwise leaves out."""
+        native.watch(topic)
+
     @contextmanager
     def refusal(self) -> Iterator[None]:
         """Around a call that SYCL should refuse. The ledger says whether it threw, and what."""

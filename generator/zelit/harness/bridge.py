@@ -44,10 +44,8 @@ def call(name: str, *arguments: Any) -> None:
     with idleness.watched():
         thrown = function(*converted)
     if thrown is not None:
-        error, code = SyclError(f"{name}: {thrown.decode(errors='replace')}"), ctypes.c_int()
-        entry("thrown_code")(ctypes.byref(code))
-        error.call, error.code = name, dict(enumerate(_CODES)).get(code.value)
-        raise error
+        # In a local, the error would form a cycle with this frame, and keep SYCL objects alive.
+        raise _error(name, thrown.decode(errors="replace"))
 
 
 def entry(name: str) -> Any:
@@ -79,6 +77,13 @@ def capsule(pointer: int, name: bytes) -> object:
         ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
     )
     return prototype(("PyCapsule_New", ctypes.pythonapi))(pointer, name, None)
+
+
+def _error(name: str, text: str) -> SyclError:
+    error, code = SyclError(f"{name}: {text}"), ctypes.c_int()
+    entry("thrown_code")(ctypes.byref(code))
+    error.call, error.code = name, dict(enumerate(_CODES)).get(code.value)
+    return error
 
 
 @functools.cache

@@ -37,7 +37,7 @@ class Context(Submitter):
         self._device = devices[0]
         self._cleanup = ExitStack()
         self._handles: list[Handle] = []
-        self._programs: dict[tuple[Kernel, str, int], Program] = {}
+        self._programs: dict[tuple[Kernel, str, int, str], Program] = {}
         self._custody: Custody | None = None
         if made_by == "app":
             self._sycl = self._wrap_new(ownership)
@@ -148,10 +148,14 @@ class Context(Submitter):
         device: Device | None = None,
         properties: Sequence[str] = (),
     ) -> Queue:
-        def make(code: int) -> int:
-            return self._make_queue(commands, device or self._device, code, properties)
+        target = device or self._device
 
-        return Queue._wrapping(self, name, commands, ownership, make)
+        def make(code: int) -> int:
+            return self._make_queue(commands, target, code, properties)
+
+        made = Queue._wrapping(self, name, commands, ownership, make)
+        made._device = target
+        return made
 
     def make_event(
         self, signal: Native, *, ownership: str = "default", name: str = "event"
@@ -176,8 +180,10 @@ class Context(Submitter):
     def new_queue(
         self, name: str = "queue", *, device: Device | None = None, properties: Sequence[str] = ()
     ) -> Queue:
-        owners = (self._pointer, (device or self._device)._pointer)
-        return Queue(self, name, bridge.make("new_queue", *owners, queue.property_bits(properties)))
+        device, bits = device or self._device, queue.property_bits(properties)
+        made = Queue(self, name, bridge.make("new_queue", self._pointer, device._pointer, bits))
+        made._device = device
+        return made
 
     def new_bundle(self, kernel: Kernel, name: str = "bundle") -> Bundle:
         return module.build(self, name, kernel)
@@ -255,12 +261,16 @@ class Context(Submitter):
         owners = (self._pointer, device._pointer, ownership)
         return bridge.make("make_queue", commands._handle, kind, *owners, bits)
 
-    def _program(self, kernel: Kernel, layout: Layout) -> Program:
-        key = (kernel, layout.dtype.name, len(layout.shape))
+    def _program(self, kernel: Kernel, layout: Layout, device: Device | None = None) -> Program:
+        """A module is built for one device."""
+        device = device or self._device
+        key = (kernel, layout.dtype.name, len(layout.shape), device.name)
         if key not in self._programs:
             if self._queue is None:
                 raise RuntimeError(f"{self.name} was released already")
-            self._programs[key] = Program(self._queue, kernel, layout)
+            is_first = device.name == self._device.name
+            builder = self._queue if is_first else dpctl.SyclQueue(self._sycl, device._sycl)
+            self._programs[key] = Program(builder, kernel, layout)
             self._cleanup.callback(self._programs[key].destroy)
         return self._programs[key]
 

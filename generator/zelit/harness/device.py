@@ -9,18 +9,17 @@ from zelit.trace import markers
 
 
 class Device:
-    def __init__(self, name: str, sycl: Any) -> None:
+    def __init__(self, name: str, sycl: Any, pointer: int | None = None) -> None:
+        """`pointer` is to a sycl::device that make_device gave, which dpctl can't take."""
         self.name = name
         self._sycl = sycl
+        self._pointer: int = pointer or sycl.addressof_ref()
         self._handle = bridge.make("native_device", self._pointer)
         markers.write(markers.NAME, f"{self._handle:#x} {name}")
 
     def sub_device(self, index: int) -> "Device":
-        return Device(f"{self.name}.{index}", sub_devices(self._sycl)[index])
-
-    @property
-    def _pointer(self) -> int:
-        return int(self._sycl.addressof_ref())
+        parts = self._sycl.create_sub_devices(partition="next_partitionable")
+        return Device(f"{self.name}.{index}", parts[index])
 
     @property
     def _driver(self) -> int:
@@ -31,7 +30,3 @@ def devices() -> list[Any]:
     """The Level Zero GPUs of the first platform that has one."""
     found = dpctl.get_devices(backend="level_zero", device_type="gpu")
     return [device for device in found if device.sycl_platform == found[0].sycl_platform]
-
-
-def sub_devices(device: Any) -> list[Any]:
-    return list(device.create_sub_devices(partition="next_partitionable"))

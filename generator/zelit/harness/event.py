@@ -30,6 +30,16 @@ class NativeEvent(Native):
         description = struct("ze_event_desc_t", signal=host, wait=host)
         handle = native.create("zeEventCreate", name, pool, description)
         super().__init__(name, handle, "zeEventDestroy")
+        self._context = context
+
+    def follow(self, gate: "Event") -> None:
+        """Have the device signal this event once `gate` opens."""
+        context = self._context
+        commands = context._list(f"{self.name}.list", context._cleanup, synchronous=False)
+        context._cleanup.callback(
+            native.call, "zeCommandListHostSynchronize", commands, native.FOREVER
+        )
+        native.call("zeCommandListAppendBarrier", commands, self._handle, 1, [gate._handle])
 
     def open(self) -> None:
         # Said first, so that nothing that waited for the gate can stand before this line.

@@ -1,13 +1,11 @@
 """Asking SYCL what lies behind its objects, and putting the answers in the ledger."""
 
 import ctypes
-import functools
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 import dpctl
 
-from zelit.harness import bridge, device, native, queue
+from zelit.harness import bridge, native, queue
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
 from zelit.harness.custody import Native
@@ -36,7 +34,6 @@ _N = TypeVar("_N", bound=Native)
 
 _SAY = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p)
 _VISIT = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-_DEVICE_CAPSULE, _PLATFORM_CAPSULE = b"SyclDeviceRef", b"SyclPlatformRef"
 
 
 def get_native(source: Context | Queue | SyclEvent | Bundle | SyclKernel, name: str) -> Native:
@@ -67,10 +64,8 @@ def get_opencl_native(source: Context | Device | Handle, *, of_platform: bool = 
         bridge.call(f"opencl_{source._KIND}", source._live)
     elif isinstance(source, Context):
         bridge.call("opencl_context", source._pointer)
-    elif of_platform:
-        bridge.call("opencl_platform", source._sycl.sycl_platform.addressof_ref())
     else:
-        bridge.call("opencl_device", source._pointer)
+        bridge.call("opencl_platform" if of_platform else "opencl_device", source._pointer)
 
 
 def get_native_mem(context: Context, source: Buffer | Image, name: str) -> None:
@@ -91,31 +86,20 @@ def get_native_mem(context: Context, source: Buffer | Image, name: str) -> None:
         raise errors[0]
 
 
-def make_platform(member: Device) -> None:
-    """Take a device's platform to its native handle, and back."""
-    before, driver = dpctl.get_platforms(), member._driver
-    handle = bridge.make("native_platform", member._sycl.sycl_platform.addressof_ref())
-    made = _adopted(dpctl.SyclPlatform, "platform", handle, _PLATFORM_CAPSULE)
-    is_listed = handle == driver and member._handle in native.loader().list("zeDeviceGet", handle)
-    _print_trip(
-        "platform", is_listed, made, member._sycl.sycl_platform, before, dpctl.get_platforms
-    )
+def make_platform(member: Device) -> Device:
+    """Take a device's platform to its native handle and back, and give the copy's own device."""
+    listed = native.loader().list("zeDeviceGet", member._driver)
+    return _round_trip("platform", "platform", member, member._driver, listed)
 
 
 def make_device(original: Device, *, handle_of: Native | None = None) -> Device:
     """Take a device or sub-device to its native handle, and back. `handle_of` gives a wrong one."""
-    parent = original._sycl.parent_device
-    if parent is None:
-        siblings: Callable[[], list[Any]] = dpctl.get_devices
-        listed = native.loader().list("zeDeviceGet", original._driver)
-    else:
-        siblings = functools.partial(device.sub_devices, parent)
+    if parent := original._sycl.parent_device:
         above = bridge.make("native_device", parent.addressof_ref())
         listed = native.loader().list("zeDeviceGetSubDevices", above)
-    before = siblings()
-    made = _adopted(dpctl.SyclDevice, "device", (handle_of or original)._handle, _DEVICE_CAPSULE)
-    _print_trip(original.name, original._handle in listed, made, original._sycl, before, siblings)
-    return Device(original.name, made)
+    else:
+        listed = native.loader().list("zeDeviceGet", original._driver)
+    return _round_trip("device", original.name, original, (handle_of or original)._handle, listed)
 
 
 def select(selector: str | None = None) -> Device:
@@ -154,25 +138,17 @@ def _print_memory(context: Context, buffer: Buffer, pointer: int, name: str) -> 
     native.say(f"data {layout.spell_payload(whole)} {layout.spell_guards(whole)} of={name}")
 
 
-def _adopted(dpctl_class: Any, kind: str, handle: int, capsule_name: bytes) -> Any:
-    pointer = bridge.make(f"make_{kind}", handle)
-    made = dpctl_class(bridge.capsule(pointer, capsule_name))
-    bridge.call(f"release_{kind}", pointer)
-    return made
-
-
-def _print_trip(
-    name: str,
-    is_listed: bool,
-    made: Any,
-    original: Any,
-    before: list[Any],
-    enumerate_again: Callable[[], list[Any]],
-) -> None:
-    handle = "listed" if is_listed else "unlisted"
-    copy = "equal" if made == original and made in before else "different"
-    enumeration = "unchanged" if enumerate_again() == before else "changed"
-    native.say(f"round-trip {name} handle={handle} copy={copy} enumeration={enumeration}")
+def _round_trip(kind: str, name: str, device: Device, handle: int, listed: list[int]) -> Device:
+    """`listed` are the devices that Level Zero has where `device` should be."""
+    is_equal, is_unchanged = ctypes.c_int(), ctypes.c_int()
+    answers = ctypes.byref(is_equal), ctypes.byref(is_unchanged)
+    made = bridge.make(f"make_{kind}", handle, device._pointer, *answers)
+    native.say(
+        f"round-trip {name} handle={'listed' if device._handle in listed else 'unlisted'} "
+        f"copy={'equal' if is_equal else 'different'} "
+        f"enumeration={'unchanged' if is_unchanged else 'changed'}"
+    )
+    return Device(device.name, device._sycl, made)
 
 
 def _saying(form: str) -> Any:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from zelit.harness import bridge, native
 from zelit.harness.bridge import Argument
 from zelit.harness.custody import Native
+from zelit.harness.device import Device
 from zelit.harness.event import Awaitable, SyclEvent
 from zelit.harness.handle import Handle
 from zelit.harness.kernels import Kernel
@@ -36,6 +37,7 @@ class Submitter:
     """What takes kernels: a queue, or a context through the queue of its own."""
 
     _context: "Context"
+    _device: Device
 
     def submit(
         self,
@@ -53,7 +55,7 @@ class Submitter:
         if isinstance(kernel, SyclKernel):
             pointer = kernel._for(layout)
         else:
-            pointer = self._context._program(kernel, layout).kernel.addressof_ref()
+            pointer = self._context._program(kernel, layout, self._device).kernel.addressof_ref()
         done = ctypes.c_void_p()
         bridge.call(
             "launch",
@@ -71,8 +73,10 @@ class Submitter:
     def wait(self) -> None:
         bridge.call("wait", self._queue_pointer)
 
-    def run(self, kernel: Kernel | SyclKernel, *arguments: Any) -> None:
-        self.submit(kernel, *arguments)
+    def run(
+        self, kernel: Kernel | SyclKernel, *arguments: Any, after: Awaitable | None = None
+    ) -> None:
+        self.submit(kernel, *arguments, after=after)
         self.wait()
 
     @property

@@ -13,7 +13,7 @@ from zelit.trace.findings import Finding
 from zelit.trace.ledger import Ledger
 
 _ACCOUNTING, _WHOLENESS = "A01", "A03"
-_RULES = {findings.EARLY_FREE: "S35"}
+_RULES = {findings.EARLY_FREE: "S35", findings.USE_AFTER_DESTROY: "S30"}
 _ENDINGS = ("free", "destroy", "account")  # the lines that a leak takes away
 
 

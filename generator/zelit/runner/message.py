@@ -16,11 +16,13 @@ def headline(status: Status, problem: Problem) -> str:
     return f"{rules.cite(problem.rule)} (object: {problem.subject})"
 
 
-def compose(diagnosis: Diagnosis, problems: Sequence[Problem], facts: Mapping[str, str]) -> str:
+def compose(
+    status: Status, diagnosis: Diagnosis, problems: Sequence[Problem], facts: Mapping[str, str]
+) -> str:
     """The rule, expected against observed, the object's ledger lines, and then `facts`."""
     lines = []
     for problem in problems[:_PROBLEMS]:
-        lines.append(headline(diagnosis.status, problem))
+        lines.append(headline(status, problem))
         lines += _field("expected", [problem.expected]) + _field("observed", [problem.observed])
     if len(problems) > _PROBLEMS:
         lines.append(f"... and {len(problems) - _PROBLEMS} more")

@@ -63,12 +63,12 @@ class Judge:
         # If the trace explains nothing, a filter or a further command of the case's failed.
         what = f"a command of the case ended with status {max(statuses, key=abs, default=0)}"
         problems = diagnosis.problems or [Problem("A03", "RUN", "status 0", what, what)]
-        if not diagnosis.problems or _filter_failed(result.output):
-            diagnosis.status = Status.ERROR
+        is_explained = diagnosis.problems and not _filter_failed(result.output)
+        status = diagnosis.status if is_explained else Status.ERROR
         signature = sorted({problem.signature for problem in problems})
 
         expected = self.setting.baseline.expectation(self.case_id)
-        excusable = diagnosis.status != Status.ERROR
+        excusable = status != Status.ERROR
         news = [p for p in problems if not (excusable and expected.excuses(p.signature))]
         unmet = expected.unmet(signature)
         if unmet and not news:
@@ -76,10 +76,11 @@ class Judge:
         facts = self._facts()
         if len(news) < len(problems):
             facts = {"known": " ".join(expected.reasons), **facts}
+        text = message.compose(status, diagnosis, news or problems, facts)
         return Verdict(
-            status=diagnosis.status if news else Status.XFAIL,
-            message=f"{message.compose(diagnosis, news or problems, facts)}\n{result.output}",
-            summary=message.headline(diagnosis.status, (news or problems)[0]),
+            status=status if news else Status.XFAIL,
+            message=f"{text}\n{result.output}",
+            summary=message.headline(status, (news or problems)[0]),
             signature=signature,
             unexcused=sorted({problem.signature for problem in news}),
             unmet=unmet,

@@ -76,6 +76,9 @@ USES = {
     MAKE_RESIDENT: (CONTEXT, "hContext"),
 }
 
+# Every creation of these kinds is traced, so a handle that is not live is sure to be stale.
+QUEUE_ARGUMENTS = {LIST: "hCommandList", "queue": "hCommandQueue"}
+
 # These return a handle or text instead of a result, and the loader logs their entry alone.
 ENTRY_ONLY = {
     "zeDriverGetDefaultContext",

@@ -7,6 +7,7 @@ from zelit.trace.objects import Object
 LEAK = "leak"
 DOUBLE_FREE = "double-free"
 EARLY_FREE = "early-free"
+USE_AFTER_DESTROY = "use-after-destroy"
 UNKNOWN_FREE = "unknown-free"
 WRONG_CONTEXT = "wrong-context"
 FAILED_CALL = "failed-call"
@@ -14,7 +15,7 @@ UNRETURNED_CALL = "unreturned-call"
 MISSING_CALL = "missing-call"
 
 # Those that only a trace with values can show.
-BY_IDENTITY = (LEAK, DOUBLE_FREE, EARLY_FREE, UNKNOWN_FREE, WRONG_CONTEXT)
+BY_IDENTITY = (LEAK, DOUBLE_FREE, EARLY_FREE, USE_AFTER_DESTROY, UNKNOWN_FREE, WRONG_CONTEXT)
 
 FREED, COPIED, LAUNCHED, USED = "freed", "copied", "launched", "used"  # the uses
 

@@ -40,6 +40,7 @@ class Ledger:
         self._claims: dict[tuple[str, str], _Claim] = {}  # by thread and call
         self._tries: set[tuple[str, str]] = set()  # likewise
         self._is_abandoned = False
+        self._has_dead_queues = False  # of the application's
         self._watch = Watch(self.objects, self._devices)
         self._wrapping = Wrapping()
         self._named_memory: list[Object] = []
@@ -84,6 +85,7 @@ class Ledger:
                 return self._identify(kind, _handle(handle), name)
             case markers.ABANDON, _:
                 self._is_abandoned = True
+                self._wrapping = Wrapping()  # from here on, any handle may go unannounced
         return None
 
     def returned(self, event: Return) -> str | None:
@@ -98,6 +100,8 @@ class Ledger:
         if event.call in calls.DESTRUCTIONS:
             return self._destroy(event, entry.line if entry else event.line)
         claim = self._claims.pop((event.thread, event.call), None)
+        if self._has_dead_queues and self._uses_dead_queue(event):
+            return None
         if event.result != SUCCESS:
             self._check_result(event)
         elif event.call in calls.CREATIONS:
@@ -200,7 +204,19 @@ class Ledger:
                 self._find(findings.EARLY_FREE, target.name, detail, event.line, about=target)
             target.destroyed_by, target.destroyed_at = by, event.line
             self._housekeeping[target.stem, "free"] += target.by == RUNTIME
+            self._has_dead_queues |= target.kind in calls.QUEUE_ARGUMENTS and by != RUNTIME
             self.objects.remove(target)
+
+    def _uses_dead_queue(self, event: Return) -> bool:
+        """A driver need not notice that, so the call's result doesn't tell."""
+        for kind, argument in calls.QUEUE_ARGUMENTS.items():
+            handle = event.number(argument)
+            dead = self.objects.destroyed(kind, handle)
+            if dead and dead.destroyed_by != RUNTIME and not self.objects.live(kind, handle):
+                detail = f"given to {event.call} after the {dead.destroyed_by} destroyed it"
+                self._find(findings.USE_AFTER_DESTROY, dead.name, detail, event.line, about=dead)
+                return True
+        return False
 
     def _destroyer(self, event: Return, handle: int | None) -> str:
         claim = self._claims.get((event.thread, event.call))

@@ -1,4 +1,4 @@
-"""Which native objects a case still holds a SYCL handle to, from the lines that the harness says."""
+"""Which native objects a case still holds a SYCL handle to, by the lines that it says."""
 
 import re
 

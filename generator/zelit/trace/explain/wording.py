@@ -27,7 +27,7 @@ def item(finding: Finding, event: Return, objects: Objects) -> Item:
     made.object, made.bytes = about.kind, about.size or None
     if finding.context:
         made.detail = _misuse(finding, about, finding.context, event)
-    elif finding.kind == findings.EARLY_FREE:
+    elif finding.kind in (findings.EARLY_FREE, findings.USE_AFTER_DESTROY):
         made.detail = f"{label(about)} is {finding.detail}"
     else:
         ended = "freed" if about.kind == calls.MEMORY else "destroyed"

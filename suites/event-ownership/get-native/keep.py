@@ -1,0 +1,48 @@
+# Generated from templates/event-ownership/event.py.j2; edit that, then run `zelit generate`.
+# CASE: event-ownership/get-native/keep.py
+# PARAMS: use=get-native ownership=keep
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, interop, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # S17 make_event is given an event from a pool of the same context.
+    # CHECK: create signal event in=home by=app
+    signal = home.event("signal")
+    signal.open()
+    event = home.make_event(signal, ownership="keep")
+
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
+    # CHECK: native back is signal event in=home by=app
+    interop.get_native(event, "back")
+
+    # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100, after=event)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: destroy signal in=
+    # CHECK: released event
+    event.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: destroy signal in=home by=app
+    signal.destroy()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

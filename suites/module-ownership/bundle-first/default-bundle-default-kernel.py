@@ -1,0 +1,62 @@
+# Generated from templates/module-ownership/order.py.j2; edit that, then run `zelit generate`.
+# CASE: module-ownership/bundle-first/default-bundle-default-kernel.py
+# PARAMS: first=bundle bundle=default kernel=default
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK: create code module in=home by=app
+    code = home.module("code", kernels.affine)
+    bundle = home.make_bundle(code)
+
+    # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
+    # CHECK: create function kernel in=home by=app
+    function = code.kernel("function")
+    kernel = bundle.make_kernel(function)
+
+    # The kernel holds its bundle.
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy code in=
+    # CHECK: released bundle
+    bundle.release()
+
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code
+    # CHECK: launch function in=home on=device0
+    home.run(kernel, buffer, 3, 100)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy function
+    # CHECK-NOT: destroy code
+    # CHECK: release kernel
+    kernel.release()
+
+    # S19 under transfer the runtime destroys the module.
+    # CHECK-NOT: destroy code
+    # S29 the application never destroys what it has transferred.
+    # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+    # CHECK: destroy function in=home by=runtime
+
+    # S29 the application never destroys what it has transferred.
+    # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+    # CHECK: destroy code in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,58 @@
+# Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
+# CASE: queue-ownership/copied-handle/transfer-command-queue-plain.py
+# PARAMS: use=copied-handle ownership=transfer kind=command-queue properties=plain
+# REQUIRES: device-usm, trace-values, v1
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    t.watch("executions")
+    # CHECK: create commands queue in=home by=app
+    commands = home.command_queue("commands")
+
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: queue queue properties=[] on=device0
+    queue = home.make_queue(commands, ownership="transfer")
+    queue.describe()
+
+    twin = queue.copy("twin")
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: launch affine in=home on=device0
+    # CHECK: execute commands
+    queue.run(kernels.affine, buffer, 3, 100)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy commands in=
+    # CHECK: released queue
+    queue.release()
+
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: launch affine in=home on=device0
+    # CHECK: execute commands
+    twin.run(kernels.affine, buffer, 2, 1)
+
+    # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy commands in=
+    # CHECK: release twin
+    twin.release()
+
+    # S29 the application never destroys what it has transferred.
+    # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+    # CHECK: destroy commands in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

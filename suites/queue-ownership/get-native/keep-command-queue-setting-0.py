@@ -1,0 +1,47 @@
+# Generated from templates/queue-ownership/get-native.py.j2; edit that, then run `zelit generate`.
+# CASE: queue-ownership/get-native/keep-command-queue-setting-0.py
+# PARAMS: kind=command-queue setting=0 ownership=keep
+# REQUIRES: device-usm, trace-values, v1
+# RUN: env UR_L0_DEBUG=1 UR_L0_USE_IMMEDIATE_COMMANDLISTS=0 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, interop, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    t.watch("executions")
+    # CHECK: create commands queue in=home by=app
+    commands = home.command_queue("commands")
+    queue = home.make_queue(commands, ownership="keep")
+
+    # S07 a made queue gives back the kind of handle that it got, whatever the environment says.
+    # CHECK: native back is commands queue in=home by=app
+    interop.get_native(queue, "back")
+
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: launch affine in=home on=device0
+    # CHECK: execute commands
+    queue.run(kernels.affine, buffer, 3, 100)
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: destroy commands in=
+    # CHECK: released queue
+    queue.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: destroy commands in=home by=app
+    commands.destroy()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,51 @@
+# Generated from templates/refusal/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: refusal/buffer/interior-host-transfer.py
+# PARAMS: pointer=interior memory=host ownership=transfer
+# REQUIRES: host-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory host in=home by=app
+    memory = home.alloc_host("memory", range(1, 13))
+
+    # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
+    # CHECK-NOT: free memory
+    # CHECK: threw make_buffer errc=
+    with t.refusal():
+        home.make_buffer(memory.inside(64), ownership="transfer", name="refused")
+
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=memory
+    t.print(memory)
+
+    # Its own pointer is as good as ever. Adapter v2 would leak transferred host memory.
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-NOT: free memory
+    # CHECK: kept memory
+    # S37 under keep the contents may or may not be written back.
+    # CHECK-SAME: guards whole
+    t.print_kept(memory)
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

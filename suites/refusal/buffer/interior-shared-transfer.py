@@ -1,0 +1,43 @@
+# Generated from templates/refusal/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: refusal/buffer/interior-shared-transfer.py
+# PARAMS: pointer=interior memory=shared ownership=transfer
+# REQUIRES: shared-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory shared in=home by=app
+    memory = home.alloc_shared("memory", range(1, 13))
+
+    # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
+    # CHECK-NOT: free memory
+    # CHECK: threw make_buffer errc=
+    with t.refusal():
+        home.make_buffer(memory.inside(64), ownership="transfer", name="refused")
+
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=memory
+    t.print(memory)
+
+    # Its own pointer is as good as ever. Adapter v2 would leak transferred host memory.
+    buffer = home.make_buffer(memory, ownership="transfer")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory
+    # CHECK: release buffer
+    buffer.release()
+
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

@@ -1,0 +1,30 @@
+# Generated from templates/refusal/buffer.py.j2; edit that, then run `zelit generate`.
+# CASE: refusal/buffer/other-device-device-keep.py
+# PARAMS: pointer=other-device memory=device ownership=keep
+# REQUIRES: device-usm, trace-values, two-devices
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # The native context has every device, and the SYCL context only the first.
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13), device=t.device(1))
+
+    # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
+    # CHECK-NOT: free memory
+    # CHECK: threw make_buffer errc=
+    with t.refusal():
+        home.make_buffer(memory, ownership="keep", name="refused")
+
+    # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=memory
+    t.print(memory)
+
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

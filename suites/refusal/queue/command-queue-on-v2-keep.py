@@ -1,0 +1,39 @@
+# Generated from templates/refusal/queue.py.j2; edit that, then run `zelit generate`.
+# CASE: refusal/queue/command-queue-on-v2-keep.py
+# PARAMS: cause=command-queue-on-v2 ownership=keep
+# REQUIRES: device-usm, trace-values, v2
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    commands = home.command_queue("commands")
+
+    # S16 on adapter v2, make_queue is given an in-order immediate list.
+    # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
+    # CHECK: threw make_queue errc=
+    with t.refusal():
+        home.make_queue(commands, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+    # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
+    # CHECK: destroy commands in=home by=app
+    commands.destroy()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

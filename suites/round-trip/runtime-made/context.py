@@ -1,0 +1,30 @@
+# Generated from templates/round-trip/runtime-made.py.j2; edit that, then run `zelit generate`.
+# CASE: round-trip/runtime-made/context.py
+# PARAMS: object=context
+
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
+    # The application allocates in the context that get_native gives. It may be the driver's default one.
+    # CHECK: native home is context#{{[0-9]+}} context by={{runtime|driver}}
+    home = t.context("home", made_by="runtime")
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    home.run(kernels.affine, buffer, 3, 100)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

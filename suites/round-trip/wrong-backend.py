@@ -1,0 +1,62 @@
+# Generated from templates/round-trip/wrong-backend.py.j2; edit that, then run `zelit generate`.
+# CASE: round-trip/wrong-backend.py
+# PARAMS:
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, interop, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    code = home.module("code", kernels.affine)
+    bundle = home.make_bundle(code)
+    kernel = bundle.make_kernel(code.kernel("function"))
+    queue = home.new_queue()
+    event = queue.submit(kernel, buffer, 3, 100, event="event")
+
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
+    # CHECK: threw opencl_platform errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(t.device(0), of_platform=True)
+
+    # CHECK: threw opencl_device errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(t.device(0))
+
+    # CHECK: threw opencl_context errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(home)
+
+    # CHECK: threw opencl_queue errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(queue)
+
+    # CHECK: threw opencl_event errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(event)
+
+    # CHECK: threw opencl_bundle errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(bundle)
+
+    # CHECK: threw opencl_kernel errc=backend_mismatch
+    with t.refusal():
+        interop.get_opencl_native(kernel)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch function in=home on=device0
+    queue.run(kernel, buffer, 2, 1, after=event)
+    # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
+    t.print(buffer)
+
+    buffer.release()
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

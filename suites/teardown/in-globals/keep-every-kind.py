@@ -1,0 +1,42 @@
+# Generated from templates/teardown/exit.py.j2; edit that, then run `zelit generate`.
+# CASE: teardown/in-globals/keep-every-kind.py
+# PARAMS: objects=in-globals ownership=keep held=every-kind
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # CHECK: alloc memory device in=home by=app
+    memory = home.alloc_device("memory", range(1, 13))
+    buffer = home.make_buffer(memory, ownership="keep")
+
+    commands, code = home.immediate_list("commands"), home.module("code", kernels.affine)
+    function, signal = code.kernel("function"), home.event("signal")
+    signal.open()
+    queue = home.make_queue(commands, ownership="keep")
+    bundle = home.make_bundle(code, ownership="keep")
+    kernel = bundle.make_kernel(function, ownership="keep")
+    event = home.make_event(signal, ownership="keep")
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch function in=home on=device0
+    queue.run(kernel, buffer, 3, 100, after=event)
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    t.print(buffer)
+
+    t.leave_alive(in_globals=True)
+
+# S30 under keep the runtime never destroys the handle; the application does.
+# CHECK-NOT: free memory
+# CHECK-NOT: destroy home
+# CHECK-NOT: destroy signal
+# CHECK-NOT: destroy commands
+# CHECK-NOT: destroy function
+# CHECK-NOT: destroy code
+# A11 the process exits cleanly, whether its objects were released or are still alive.
+# lit fails the case unless its process exits with status 0.
+# CHECK: end of trace: 0 findings
