@@ -17,7 +17,7 @@ with case(sycl=False) as t:
 
     # Z08 zeMemGetAddressRange gives the base and the size of an allocation.
     # No allocation holds it. The specification lists an error for that, and doesn't demand that one.
-    # CHECK: refuse zeMemGetAddressRange result=ZE_RESULT_ERROR
+    # CHECK: refuse zeMemGetAddressRange
     home.print_range(heap)
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

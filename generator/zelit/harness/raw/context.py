@@ -82,7 +82,7 @@ class RawContext:
             native.say(f"range {memory.name} at={at} base={base - memory._pointer:+} {extent}")
 
     def gate(self, name: str = "gate") -> RawEvent:
-        return RawEvent(name, self._handle, self._cleanup)
+        return RawEvent(self, name)
 
     def submit(self, kernel: Kernel, *arguments: Any, after: RawEvent | None = None) -> RawEvent:
         """Launch `kernel` over the payload, and give the event `done`. Arrays come first."""
@@ -119,7 +119,7 @@ class RawContext:
         )
 
     def _append(self, name: str, append: str, *arguments: Any, after: RawEvent | None) -> RawEvent:
-        commands, done = self._list, RawEvent(name, self._handle, self._cleanup)
+        commands, done = self._list, RawEvent(self, name)
         waits = [after._handle] if after else []
         native.call(append, commands, *arguments, done._handle, len(waits), waits)
         self._cleanup.callback(done.wait)  # before anything that it uses goes
