@@ -24,5 +24,7 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
             policy: f"zeDriverGetProperties doesn't advertise the policy {policy.split('-')[0]}"
             for policy in features.FREE_POLICIES
         },
+        "v1": "the case is for adapter v1: choose it with --adapter v1",
+        "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
         **observed.lacks,
     }
