@@ -86,6 +86,8 @@ class Ledger:
             case markers.ABANDON, _:
                 self._is_abandoned = True
                 self._wrapping = Wrapping()  # from here on, any handle may go unannounced
+            case _:
+                return self._watch.marked(marker)
         return None
 
     def returned(self, event: Return) -> str | None:
@@ -292,6 +294,7 @@ class Ledger:
         for stem in (SCRATCH, PROBE):
             allocs, frees = self._housekeeping[stem, "alloc"], self._housekeeping[stem, "free"]
             yield f"account {stem} live={allocs - frees} allocs={allocs}"
+        yield from self._watch.accounts()
 
     def _close(self) -> Iterator[str]:
         ended = self.stop is not None and self.stop.kind == markers.END

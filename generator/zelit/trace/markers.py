@@ -10,6 +10,7 @@ NAME = "name"  # HANDLE NAME: of a device, which no traced call creates
 TRY = "try"  # CALL: this thread's next such call is meant to be refused
 WATCH = "watch"  # TOPIC: from here on, the ledger shows the calls of one of watching.TOPICS
 NATIVE = "native"  # KIND HANDLE NAME: get_native gave this handle, which the case calls NAME
+USM = "usm"  # a step in the life of USM that the runtime allocated: see tenancy.py
 ABANDON = "abandon"  # the case exits with its objects alive, so what is left is no leak
 SAY = "say"  # a line for the ledger, as it stands
 REFUSED = "refused"  # the stack raised an error
