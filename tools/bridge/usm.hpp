@@ -1,2 +1,12 @@
-// Unified shared memory, where dpctl lacks a call.
+// Unified shared memory, where older releases of dpctl lack a call.
 #pragma once
+
+#include "bridge.hpp"
+
+namespace bridge {
+
+ZELIT_ENTRY zelit_enable_peer_access(const sycl::queue* queue, const sycl::queue* peer) {
+  return guarded([&] { queue->get_device().ext_oneapi_enable_peer_access(peer->get_device()); });
+}
+
+} // namespace bridge

@@ -1,0 +1,51 @@
+# Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
+# CASE: multi-device/copy/pulled-0-to-1-small-runtime.py
+# PARAMS: route=pulled direction=0-to-1 size=small made_by=runtime
+
+# REQUIRES: device-usm, two-devices, trace-values, peer-access
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels, peers, usm
+
+with case() as t:
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # CHECK: native group is context#{{[0-9]+}} context
+    # CHECK: devices device0 device1 of=group
+    group = peers.context(t, "group", [0, 1], made_by="runtime")
+    on0, on1 = peers.queues(group)
+
+    peers.enable_access(on1, on0)
+
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # CHECK: usm source device in=group on=device0 within=scratch
+    source = usm.alloc(on0, "source", "device", range(1, 13))
+
+    # CHECK: usm target device in=group on=device1 within=scratch
+    target = usm.alloc(on1, "target", "device", range(50, 62))
+
+    # CHECK: launch affine in=group on=device0
+    usm.run(on0, kernels.affine, source, 3, 100)
+
+    usm.copy(on1, source, target)
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=target
+    t.print(target)
+
+    # CHECK: launch affine in=group on=device1
+    usm.run(on1, kernels.affine, target, 2, 1)
+
+    # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=target
+    t.print(target)
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=source
+    t.print(source)
+
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: account source freed in=group by=runtime
+# CHECK: account target freed in=group by=runtime
+# A06 the runtime may make a device's memory resident on its peers.
+# CHECK: account peers resident={{[0-9]+}}
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

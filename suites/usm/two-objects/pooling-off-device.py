@@ -1,0 +1,35 @@
+# Generated from templates/usm/owned.py.j2; edit that, then run `zelit generate`.
+# CASE: usm/two-objects/pooling-off-device.py
+# PARAMS: scenario=two-objects pooling=off memory=device
+
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels, usm
+
+with case() as t:
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # CHECK: usm memory device in=home on=device0 within=scratch
+    memory = usm.alloc(home, "memory", "device", range(1, 13))
+
+    twin = memory.share("twin")
+    memory.release()
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    usm.run(home, kernels.affine, twin, 3, 100)
+
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=twin
+    t.print(twin)
+
+    twin.release()
+
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: account memory freed in=home by=runtime when=released
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings
