@@ -32,7 +32,9 @@ FAULTS = {
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
     "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
     "free-not-returned": Fault("freed memory never becomes free again", in_device=True),
-    "no-memory-modules": Fault("sysman lists no memory module", in_device=True, symptom="unsupported"),
+    "no-memory-modules": Fault(
+        "sysman lists no memory module", in_device=True, symptom="unsupported"
+    ),
 }
 
 

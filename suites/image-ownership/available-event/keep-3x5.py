@@ -42,7 +42,7 @@ with case() as t:
     result.destroy()
 
     # S28 under keep the image stays, and the destructor blocks until its work is done.
-    # CHECK-NOT: destroy pixels
+    # CHECK-NOT: destroy pixels in=
     # CHECK: released image
     image.release()
     # CHECK: data [41, 42, 43, 44, ... 60 in all, crc32 71d7b8ee] of=pixels

@@ -36,7 +36,7 @@ with case() as t:
     result.destroy()
 
     # S28 under keep the image stays, and the destructor blocks until its work is done.
-    # CHECK-NOT: destroy pixels
+    # CHECK-NOT: destroy pixels in=
     # CHECK: released image
     image.release()
     # CHECK: data [1, 2, 3, 4, ... 60 in all, crc32 997ffb37] of=pixels

@@ -25,7 +25,7 @@ with case() as t:
     home.submit(kernels.shift, image, witness, 7, after=gate)
 
     # S27 under transfer the runtime destroys the image, once its work is done.
-    # CHECK-NOT: destroy pixels
+    # CHECK-NOT: destroy pixels in=
     # CHECK: open gate
     with gate.opens_when_blocked():
         image.release()

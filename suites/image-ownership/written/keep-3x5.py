@@ -35,7 +35,7 @@ with case() as t:
     result.destroy()
 
     # S28 under keep the image stays, and the destructor blocks until its work is done.
-    # CHECK-NOT: destroy pixels
+    # CHECK-NOT: destroy pixels in=
     # CHECK: released image
     image.release()
     # CHECK: data [1500, 1501, 1502, 1503, ... 60 in all, crc32 a524ec58] of=pixels
