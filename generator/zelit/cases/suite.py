@@ -17,7 +17,10 @@ _LIT_CONFIGURATION = """\
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 from pathlib import Path
 
-from zelit.runner import configure
+try:
+    from zelit.runner import configure
+except ImportError:
+    lit_config.fatal("this lit can't import zelit: use the lit installed with it, or `zelit run`")
 
 configure(config, lit_config, Path(__file__).parent)
 """

@@ -1,6 +1,6 @@
 """A process that has done a case's imports, and forks each case that it is asked for.
 
-    python -P -m zelit.harness.parent SOCKET MODULE...
+    python -P -m zelit.harness.parent SOCKET MODULE
 
 runner/parents.py is the other end of the socket. The parent never touches a device, and a child
 leaves through Python's and C's normal exit, so that the stack starts and ends within the case.
@@ -83,8 +83,7 @@ def _run(case: str) -> None:
 
 if __name__ == "__main__":
     _end_with(os.getppid())
-    for module in sys.argv[2:]:
-        importlib.import_module(module)
+    importlib.import_module(sys.argv[2])
     if _can_fork():
         gc.freeze()  # or each child's collections would copy every page of ours
         _run(_serve(socket.socket(fileno=int(sys.argv[1]))))

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from zelit import progress
+from zelit.cases.source import SMOKE
 from zelit.errors import ZelitError, unknown
 from zelit.runner.closing import Closing
-from zelit.runner.lit_format import DEVICE_LOST, SMOKE, CaseFormat
+from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
 from zelit.runner.record import Run
 from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
@@ -29,6 +30,7 @@ _Observed = list[tuple[Environment, Observation]]
 
 def configure(config: Any, lit_config: Any, suites: Path) -> None:
     suites = suites.absolute()
+    progress.honour_no_color()
     try:
         _configure(config, lit_config, suites)
     except ZelitError as error:
@@ -97,8 +99,9 @@ def _observe(params: dict[str, str]) -> _Observed:
             raise unknown("--param", name, known)
     selection = Selection.from_options(params)
     first, *others = provision(selection).each_adapter()  # a GPU is given one adapter at a time
-    pending = [(each, together.start(functools.partial(observe, each))) for each in others]
-    observed = [(first, observe(first)), *((each, seen.result()) for each, seen in pending)]
+    with progress.if_slow("trying the device"), together.Steps() as steps:
+        pending = [(each, steps.start(observe, each)) for each in others]
+        observed = [(first, observe(first)), *((each, seen.result()) for each, seen in pending)]
     for _, observation in observed:
         progress.say(one_line(observation.summary(selection.stack)))
     if selection.fault:

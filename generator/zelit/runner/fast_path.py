@@ -23,8 +23,7 @@ from zelit.runner import filters, parents
 from zelit.runner.filters import Ending
 from zelit.runner.setting import TRACE_FILTER, Setting
 
-_WITH_SYCL = ("zelit.harness.application",)
-_WITHOUT_SYCL = ("zelit.harness.layout", "zelit.harness.native", "zelit.harness.running")
+_WITH_SYCL, _WITHOUT_SYCL = "zelit.harness.application", "zelit.harness.raw.application"
 _BOTH_STREAMS = [((">&", 2), "1")]  # 2>&1, as lit parses it
 _ASSIGNMENT = re.compile(r"\w+=.*")
 _PREFIX_OPTION = re.compile(r"--check-prefix(es)?=.+")
@@ -92,10 +91,10 @@ def _run_case(
     python, case, env = str(setting.environment.python), words[-1], words[:-3]
     if words[-3:-1] != [python, "-P"] or env[:1] not in ([], ["env"]):
         return []
-    if not all(map(_ASSIGNMENT.fullmatch, env[1:])) or not (modules := _imports(case)):
+    if not all(map(_ASSIGNMENT.fullmatch, env[1:])) or not (module := _harness_of(case)):
         return []
     variables = state.env | dict(word.split("=", 1) for word in env[1:])
-    parent = parents.find(python, modules, variables)
+    parent = parents.find(python, module, variables)
     if parent.process.poll() is None:
         timer.addProcess(parent.process)  # at the timeout, lit kills it and all below it
     if not parent.can_fork:
@@ -111,17 +110,17 @@ def _run_case(
     return [Ending(status), ledger]
 
 
-def _imports(case: str) -> tuple[str, ...]:
-    """The modules that may be imported before this case starts; none if it must start afresh."""
+def _harness_of(case: str) -> str | None:
+    """The module that may be imported before this case starts, or None if it must start afresh."""
     try:
         text = Path(case).read_bytes() if Path(case).is_absolute() else b""
         nodes = list(ast.walk(ast.parse(text)))
     except (OSError, SyntaxError, ValueError):
-        return ()
+        return None
     calls = [n for n in nodes if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "case"]
     # What the case sets for itself would come too late for a library that is loaded already.
     if not calls or re.search(rb"\benviron\b|putenv|unsetenv", text):
-        return ()
+        return None
     return _WITHOUT_SYCL if any(call.args or call.keywords for call in calls) else _WITH_SYCL
 
 

@@ -13,7 +13,7 @@ import lit.formats
 import lit.Test
 import lit.TestRunner
 
-from zelit.cases.source import Source
+from zelit.cases.source import SMOKE, Source
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
 from zelit.runner import fast_path, journal, signals
@@ -24,7 +24,6 @@ from zelit.runner.text import printable
 from zelit.runner.verdict import Judge
 from zelit.stacks import cache
 
-SMOKE = "smoke"  # the tag, and the --param that selects it
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
 
 _CODES = {

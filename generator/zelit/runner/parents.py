@@ -7,7 +7,7 @@ import os
 import select
 import socket
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -21,11 +21,11 @@ _OF_ONE_CASE = ("LIT_CURRENT_TESTCASE",)
 class Parent:
     """Started with its cases' very variables, so that those read at load time hold too."""
 
-    def __init__(self, python: str, modules: Sequence[str], variables: Mapping[str, str]) -> None:
+    def __init__(self, python: str, module: str, variables: Mapping[str, str]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.process = subprocess.Popen(
-                [python, "-P", "-m", "zelit.harness.parent", str(theirs.fileno()), *modules],
+                [python, "-P", "-m", "zelit.harness.parent", str(theirs.fileno()), module],
                 env=variables,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -79,10 +79,10 @@ class Parent:
 _parents: dict[object, Parent] = {}  # the one that was used last is last
 
 
-def find(python: str, modules: Sequence[str], variables: Mapping[str, str]) -> Parent:
-    """The parent that has imported `modules` under `variables`, started if there is none."""
+def find(python: str, module: str, variables: Mapping[str, str]) -> Parent:
+    """The parent that has imported `module` under `variables`, started if there is none."""
     shared = {name: value for name, value in variables.items() if name not in _OF_ONE_CASE}
-    key = (python, *modules, frozenset(shared.items()))
+    key = (python, module, frozenset(shared.items()))
     parent = _parents.pop(key, None)
     if parent and parent.can_fork and parent.process.poll() is not None:
         parent.close()
@@ -92,7 +92,7 @@ def find(python: str, modules: Sequence[str], variables: Mapping[str, str]) -> P
         if len(_parents) >= _KEPT:
             _parents.pop(next(iter(_parents))).close()
         try:
-            parent = Parent(python, modules, shared)
+            parent = Parent(python, module, shared)
         except OSError as error:
             raise ZelitError(f"can't run {python}: {error.strerror}") from error
     _parents[key] = parent

@@ -9,18 +9,22 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from fnmatch import fnmatch
 from pathlib import Path
 
 from zelit import progress
 from zelit.errors import ZelitError
+from zelit.files import expand
 from zelit.stacks import bundled
+
+_in_this_process: dict[Path, threading.Lock] = {}  # so that no thread is taken for another zelit
 
 
 def root() -> Path:
-    folder = Path(os.environ.get("ZELIT_CACHE") or _home() / "zelit").expanduser().absolute()
+    folder = expand(os.environ.get("ZELIT_CACHE") or _home() / "zelit").absolute()
     if set(str(folder)) & set(":,;"):
         raise ZelitError(
             f"the cache {folder} can't stand in a library search path, for its name holds "
@@ -109,15 +113,21 @@ def _make(entry: Path, make: Callable[[Path], None], doing: str | None) -> None:
     # A new name each time, because the children of a killed set-up may still be writing.
     partial = _new_partial(entry)
     try:
-        if doing:
-            with progress.step(doing):
-                make(partial)
-        else:
+        with _announced(doing):
             make(partial)
         partial.chmod(entry.parent.stat().st_mode)
         partial.rename(entry)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _announced(doing: str | None) -> AbstractContextManager[None]:
+    # A terminal has room for one count of seconds.
+    if doing and threading.current_thread() is threading.main_thread():
+        return progress.step(doing)
+    if doing:
+        progress.say(f"{doing} ...")
+    return nullcontext()
 
 
 def _new_partial(entry: Path) -> Path:
@@ -127,7 +137,8 @@ def _new_partial(entry: Path) -> Path:
 @contextmanager
 def _locked(entry: Path) -> Iterator[None]:
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with entry.with_name(f".{entry.name}.lock").open("w") as lock:
+    ours = _in_this_process.setdefault(entry, threading.Lock())
+    with ours, entry.with_name(f".{entry.name}.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

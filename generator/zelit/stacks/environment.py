@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zelit.errors import ZelitError
 from zelit.resources import PACKAGE
-from zelit.stacks import bridge, bundled, cache, device, loader, native, stack
+from zelit.stacks import bridge, bundled, cache, device, loader, native, refdev, stack, together
 from zelit.stacks.device import Device
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
@@ -84,15 +84,20 @@ class Environment:
 def provision(selection: Selection) -> Environment:
     if not (bundled.manifest() or cache.entries(f"bridges/{selection.stack}")):
         native.compiler()  # before the downloads, not after them
-    installed = stack.install(selection.stack)
-    if selection.adapter == "v2" and "v2" not in installed.adapters:
-        raise ZelitError(f"stack {installed.name} has no adapter v2, which came with 2025.2")
-    folder = loader.install(selection.loader)
-    chosen = device.prepare(selection.device, selection.driver_path)
+    folder = loader.install(selection.loader)  # alone: it soon shows whether there is a network
+    with together.Steps() as steps:
+        prepared = steps.start(device.prepare, selection.device, selection.driver_path)
+        if not selection.driver and device.resolve(selection.device) != device.HARDWARE:
+            steps.start(refdev.install_opencl)  # which `prepare` comes to only after its build
+        installed = stack.install(selection.stack)
+        if selection.adapter == "v2" and "v2" not in installed.adapters:
+            raise ZelitError(f"stack {installed.name} has no adapter v2, which came with 2025.2")
+        library = bridge.build(installed)
+    chosen = prepared.result()
     chosen.check_fault(selection.fault)
     if not selection.driver:
         selection = replace(selection, device=chosen.name)
-    return Environment(selection, installed, folder, chosen, bridge.build(installed))
+    return Environment(selection, installed, folder, chosen, library)
 
 
 def numba_dpex_environment() -> Environment:

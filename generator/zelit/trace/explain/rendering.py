@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from zelit import escapes
 from zelit.trace import findings
 from zelit.trace.explain.explanation import CLEAN, FAULT, Explanation, Item, counted
 
@@ -48,7 +49,7 @@ def as_text(explanation: Explanation) -> str:
 
 
 def printable(text: str) -> str:
-    return "".join(each if " " <= each <= "~" else ascii(each)[1:-1] for each in text)
+    return escapes.printable(text, kept="", only_ascii=True)
 
 
 def _headline(explanation: Explanation) -> str:
