@@ -7,7 +7,7 @@
 from zelit.harness import case, kernels
 
 with case(sycl=False) as t:
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # Z14 a command waits for its wait events, and signals its own only when its work is done.
     # CHECK: create home context by=app
     home = t.context("home")
 
