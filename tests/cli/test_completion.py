@@ -15,7 +15,7 @@ import pytest
         ("probe --loader s", ["system"]),
         ("run --device reference : int", ["integrated"]),  # as bash splits it
         ("run --fault transfer-l", ["transfer-leaks"]),
-        ("run suites/context-ownership/k", ["suites/context-ownership/keep.py"]),
+        ("run suites/context-ownership/kee", ["suites/context-ownership/keep.py"]),
         ("run mi", ["mine/", "mine/a.py"]),
         ("bisect --axis loader --good 1.22", ["1.22.0"]),
     ],

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from zelit.resources import ROOT
+from zelit.cli.case_paths import CasePath
+from zelit.resources import ROOT, SUITES
 
 CASE = "context-ownership/keep.py"
 LOG = ROOT / "tests/trace/logs/peer-residency.log"
@@ -26,6 +27,7 @@ LOG = ROOT / "tests/trace/logs/peer-residency.log"
         ("run buffer-ownership/zzz/keep-host.py", "Did you mean buffer-ownership/"),
         (f"bisect {CASE} --good 2025.1 --bad 2026.2.1", "Did you mean 2025.1.1?"),
         ("run --stack 2025.3.33 --device refrence", "Did you mean 2025.3.3?"),
+        ("run file", "file is in no suite"),
         ("run --filter (", "--filter (: missing )"),
         ("run -o file/run", "file/run: Not a directory"),
         ("run -o loop", "loop"),
@@ -46,6 +48,11 @@ def test_a_slip(zelit, tmp_path, arguments, said):
     assert (done.returncode, done.stdout) == (2, "")
     assert said in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_link_to_a_suites_folder_stands_for_it(tmp_path):
+    (tmp_path / "link").symlink_to(SUITES / "accounting")
+    assert CasePath().convert(str(tmp_path / "link"), None, None) == SUITES / "accounting"
 
 
 @pytest.mark.parametrize("arguments", ["run", "exec true", "stacks install"])

@@ -53,7 +53,6 @@ def test_a_host_is_named_without_its_folder():
         (run, ["--on=slurm://a"], "needs the program sinfo"),
         (run, ["--on=ssh://a", "--adapter=v3"], "unknown adapter"),
         (run, ["--on=ssh://a", "--on=ssh://b"], "leave yours out"),
-        (run, ["--on=ssh://a", "/"], "is in no suite"),
         (probe, ["--each-node"], "goes with --on"),
     ],
 )

@@ -112,3 +112,11 @@ def test_a_host_that_is_down_costs_its_shard_alone(sshd, gated, launch, environm
     assert record["selection"]["driver"] == str(driver)
     assert driver.name in record["stack"]["digests"]
     assert ElementTree.parse(tmp_path / "junit.xml").find(".//error") is not None
+
+
+def test_the_smoke_selection_is_made_on_the_host(sshd, run_cases):
+    arguments = ["buffer-ownership/used", "--smoke", "--adapter=v1"]
+    there, here = run_cases(*arguments, *sshd.on("one"), env=sshd.env), run_cases(*arguments)
+    assert there.returncode == 0, there.stderr
+    assert [test["id"] for test in there.tests] == [test["id"] for test in here.tests]
+    assert 0 < len(here.tests) < 12

@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 
 from zelit.resources import SUITES
 
+_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.site.cfg.py", "lit.site.cfg")
 _NO_CASES = ("baselines", "kernels", "profiles", "__pycache__", "lit.cfg.py")
 
 
@@ -28,7 +29,12 @@ class CasePath(click.Path):
             near = _nearest(Path(value))
             hint = f" Did you mean {near}?" if near else ""
             self.fail(f"Path {click.format_filename(value)!r} does not exist.{hint}", param, ctx)
-        return super().convert(value, param, ctx)
+        path = Path(os.fsdecode(super().convert(value, param, ctx)))
+        # lit looks above a link, and not above what it leads to.
+        found = next(filter(_is_in_a_suite, (path, path.resolve())), None)
+        if found is None:
+            self.fail(f"{path} is in no suite: no folder above it has a lit.cfg.py", param, ctx)
+        return found
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
@@ -37,6 +43,11 @@ class CasePath(click.Path):
         if len(found) == 1 and found[0].endswith("/"):  # or the shell would add a space
             found += _completions(found[0])
         return [CompletionItem(each) for each in found] or [CompletionItem(incomplete, type="file")]
+
+
+def _is_in_a_suite(path: Path) -> bool:
+    tops = (path, *path.absolute().parents)
+    return any(os.path.lexists(top / name) for top in tops for name in _CONFIGURATIONS)
 
 
 def _shipped(path: Path) -> Path | None:

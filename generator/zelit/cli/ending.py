@@ -4,7 +4,6 @@ import io
 import os
 import signal
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -54,7 +53,7 @@ def tidily(broken: int = 2) -> Iterator[None]:
     except _Stopped as stopped:
         signal.raise_signal(stopped.args[0])
     except Exception:
-        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())
         _give_up(broken, "error: the above is a bug in zelit, and no finding")
 
 

@@ -152,7 +152,6 @@ def command(
     if git_bisect:
         # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
         Selection.from_options(options | {"driver": None})
-    progress.honour_no_color()
 
     folder: Path | None
     with redirect_stdout(_Display(sys.stderr if as_json else sys.stdout)):
