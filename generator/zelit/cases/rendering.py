@@ -3,11 +3,13 @@
 import re
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import jinja2.ext
+from jinja2.bccache import Bucket
 from jinja2.lexer import Token, TokenStream
 
 from zelit.cases import lint, model, rules
@@ -15,6 +17,7 @@ from zelit.cases.family import Plan
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.files import read_text
+from zelit.stacks import cache
 
 _ORIGIN = re.compile("\0([^\0]*)\0")
 
@@ -35,6 +38,23 @@ class _Origins(jinja2.ext.Extension):
             yield Token(token.lineno, token.type, "".join(marked) + rest)
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling templates takes as long as rendering them. Jinja tells when one was edited."""
+
+    def __init__(self) -> None:
+        compiler = cache.digest([jinja2.__version__, Path(__file__).read_bytes()])
+        super().__init__(str(cache.root() / "templates" / compiler))
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged file can raise anything, and is compiled anew
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # generating needs no cache
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 class Renderer:
     def __init__(self, folders: Sequence[Path], shared: Mapping[str, Any]) -> None:
         """Templates are looked for in `folders`, in order. Every one of them sees `shared`."""
@@ -47,6 +67,8 @@ class Renderer:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        with suppress(ZelitError):  # of a cache whose name no stack could do with
+            self._jinja.bytecode_cache = _Compiled()
         self._jinja.globals.update(shared, cite=rules.cite)
 
     def render(self, plan: Plan, header: str) -> str:

@@ -1,5 +1,6 @@
 """The generated suite: rendering all of it, and bringing a folder up to date with that."""
 
+import gc
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from zelit.errors import ZelitError
 from zelit.files import write_atomically
 from zelit.profiles.profile import Profile
 from zelit.resources import SUITES, TEMPLATES
+
+_RARELY = 100_000  # allocations between two collections
 
 _LIT_CONFIGURATION = """\
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
@@ -45,7 +48,12 @@ class Changes:
 
 def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> Changes:
     """What it takes to make `output` current, with the user's `own` folders of families too."""
-    cases = _render(output, own, profiles)
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_RARELY)  # Jinja's trees are many small objects, and few are garbage
+    try:
+        cases = _render(output, own, profiles)
+    finally:
+        gc.set_threshold(*thresholds)
     write = {}
     for case_id, text in cases.items():
         path = output / case_id

@@ -1,6 +1,5 @@
 """Installing conda-forge packages with py-rattler, on a machine that has no conda."""
 
-import asyncio
 import os
 import tempfile
 from collections.abc import Sequence
@@ -11,6 +10,8 @@ from zelit.stacks import programs
 
 def install(folder: Path, specs: Sequence[str], what: str, *, only: str | None = None) -> None:
     """Install `specs` with what they need, or of all that just the package named `only`."""
+    import asyncio  # slow to import, and a warm run never gets here
+
     with tempfile.TemporaryDirectory(dir=folder) as downloads:
         try:
             asyncio.run(_install(folder, specs, only, Path(downloads)))
@@ -19,7 +20,7 @@ def install(folder: Path, specs: Sequence[str], what: str, *, only: str | None =
 
 
 async def _install(folder: Path, specs: Sequence[str], only: str | None, downloads: Path) -> None:
-    import rattler  # slow to import, and a warm run never gets here
+    import rattler  # likewise
 
     records = await rattler.solve(
         [os.environ.get("ZELIT_CONDA_CHANNEL") or "conda-forge"],
