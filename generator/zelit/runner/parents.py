@@ -14,7 +14,8 @@ from typing import BinaryIO
 from zelit.errors import ZelitError
 from zelit.harness.parent import LONGEST_MESSAGE, READY
 
-_KEPT = 12  # for each worker; a parent takes about 20 MB of its own
+# For each worker, of which lit starts one for each core. A parent takes about 25 MB.
+_KEPT = max(2, 32 // len(os.sched_getaffinity(0)))
 _OF_ONE_CASE = ("LIT_CURRENT_TESTCASE",)
 
 
