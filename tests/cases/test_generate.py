@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -65,11 +66,18 @@ def test_the_cases_differ_in_what_they_do(committed):
     assert len(programs) == len(committed) >= 150
 
 
-def test_every_case_checks_data_and_guards_and_names_rules(committed):
+def test_every_case_that_has_a_buffer_or_launches_checks_data_and_guards(committed):
+    working = r"\.(make_buffer|run|submit|launch|call_kernel)\("
     for path, source in committed.items():
-        texts = [check.text for check in source.checks]
-        assert any(text.startswith("data [") and "guards whole" in text for text in texts), path
-        assert all(check.rule for check in source.checks), path
+        data = [check.text for check in source.checks if check.text.startswith("data [")]
+        if re.search(working, source.text):
+            has_guards = "image-ownership" not in path.parts  # an image has no bytes around it
+            assert any("guards whole" in text or not has_guards for text in data), path
+
+
+def test_every_check_belongs_to_a_rule(committed):
+    ruleless = [path for path, its in committed.items() if not all(c.rule for c in its.checks)]
+    assert ruleless == []
 
 
 def test_a_family_of_ones_own_is_rendered_beside_ours_and_runs(zelit, run_cases, own, tmp_path):
