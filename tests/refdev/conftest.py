@@ -1,4 +1,6 @@
 import inspect
+import json
+import os
 import shutil
 import subprocess
 import textwrap
@@ -8,6 +10,8 @@ import pytest
 
 HERE = Path(__file__).parent
 KERNELS = HERE.parents[1] / "suites/kernels"
+# test_sanitizers.py runs these tests again, with the variables that load its build of the device.
+SANITIZED = json.loads(os.environ.get("ZELIT_TEST_SANITIZED", "{}"))
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +31,9 @@ def play(on_stack):
                 f"{scenario.__name__}(Rig(), *{arguments!r})",
             ]
         )
-        result = on_stack(source, env={"KERNELS": str(KERNELS), **(env or {})}, **options)
+        result = on_stack(
+            source, env={"KERNELS": str(KERNELS), **SANITIZED, **(env or {})}, **options
+        )
         assert result.returncode == status, result.stderr[-4000:]
         said = [line for line in result.stderr.splitlines() if "zelit-refdev: " in line]
         assert len(said) == len(says), said

@@ -161,3 +161,27 @@ def test_a_process_can_exit_with_work_running_and_waiting(play):
             r.launch(commands, kernel, r.affine_arguments(memory, count, 3, 1), count)
 
     play(scenario)
+
+
+def test_threads_share_the_driver(play):
+    def scenario(r):
+        from concurrent.futures import ThreadPoolExecutor
+
+        def work(number):
+            device = r.devices[number % 2]
+            kernel, commands = r.kernel(r.module(r.spirv())), r.immediate(device)
+            for step in range(20):
+                memory, copy, done = r.alloc("device", device=device), r.alloc(), r.event()
+                r.fill(commands, memory, r.pack([number]), 16)
+                r.launch(commands, kernel, r.affine_arguments(memory, 4, 100, step), 4)
+                r.copy(commands, copy, memory, 16, signal=done)
+                r.free(memory, "DEFER" if step % 2 else "BLOCKING")
+                r.call("zeEventHostSynchronize", done, r.FOREVER)
+                assert r.read(copy, 16) == r.pack([100 * number + step] * 4)
+                r.free(copy)
+                r.call("zeEventDestroy", done)
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+
+    play(scenario)

@@ -1,0 +1,5 @@
+// Device code in a file of its own.
+
+__attribute__((sycl_device)) int triple(int value) {
+  return 3 * value;
+}
