@@ -100,11 +100,10 @@ def test_device_globals(check, build):
 
 @pytest.mark.stacks
 @ADAPTERS
-def test_dpctls_own_tests(zelit, tmp_path, adapter):
+@pytest.mark.parametrize("device", ["reference:discrete", "reference:tiled"])
+def test_dpctls_own_tests(zelit, tmp_path, device, adapter):
     command = ["python", "-m", "pytest", "-q", "--capture=sys", "--pyargs", "dpctl.tests"]
-    done = zelit(
-        "exec", "--device", "reference", "--adapter", adapter, "--", *command, cwd=tmp_path
-    )
+    done = zelit("exec", "--device", device, "--adapter", adapter, "--", *command, cwd=tmp_path)
     assert done.returncode == 0, done.stdout[-4000:]
     assert int(re.search(r"(\d+) passed", done.stdout)[1]) > 1700
     assert "missing call" not in done.stderr
