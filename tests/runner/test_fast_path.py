@@ -12,7 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from zelit.resources import SUITES
+from zelit.resources import ROOT, SUITES
+from zelit.runner import filters
+from zelit.trace.ledger import Ledger
 
 SLOW = {"LIT_OPTS": "--param fast-path=0"}
 RUN = '# RUN: env UR_L0_DEBUG=1 {env} %python "%s" 2>&1 | %ledger | filecheck "%s"\n'
@@ -70,11 +72,26 @@ def wait_until(condition):
 )
 def test_both_ways_give_the_same_verdicts(run_cases, fault, statuses):
     cases = [SUITES / f"buffer-ownership/used/transfer-{kind}.py" for kind in ("host", "device")]
-    raw = [] if fault else [min((SUITES / "accounting/raw").glob("*.py"))]
-    arguments = [*cases, *raw, "--adapter", "v2", *(["--fault", fault] if fault else [])]
+    if not fault:  # one with %raw, and one without SYCL
+        cases += [min((SUITES / name).rglob("*.py")) for name in ("accounting/raw", "level-zero")]
+    arguments = [*cases, "--adapter", "v2", *(["--fault", fault] if fault else [])]
     fast, slow = run_cases(*arguments), run_cases(*arguments, env=SLOW)
     assert set(fast.statuses) == statuses
     assert (said(fast), fast.returncode) == (said(slow), slow.returncode)
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000, 1 << 20])
+def test_the_ledger_is_the_same_however_the_trace_arrives(tmp_path, size):
+    trace = (ROOT / "tests/trace/logs/case-double-free.log").read_bytes().rstrip()
+    chunks = [trace[start : start + size] for start in range(0, len(trace), size)]
+    ledger = filters.trace(["--save", str(tmp_path / "saved")], chunks)
+    assert ledger.stdout.splitlines() == list(Ledger().read(trace.splitlines()))
+    assert (ledger.status, (tmp_path / "saved").read_bytes()) == (0, trace)
+
+
+def test_a_trace_that_cannot_be_saved_is_an_error_of_the_ledger():
+    status, _, stderr = filters.trace(["--save", "/dev/full"], [b"a line\n"])
+    assert status == 2 and "No space left" in stderr
 
 
 def test_a_case_that_ends_oddly_is_reported_alike(run_cases, own_suite):
@@ -111,6 +128,7 @@ def test_what_is_forked_and_what_each_case_starts_with(run_cases, own_suite):
         "preload": ({"env": "LD_PRELOAD=libresolv.so.2"}, [True, True, True, None]),
         "no-sycl": ({"arguments": "sycl=False"}, [True, False, False, None]),
         "own-variable": ({"body": "os.environ['MINE'] = '2'"}, [False, False, False, None]),
+        "loader": ({"env": "LD_PRELOAD=libze_loader.so.1"}, [False, False, False, None]),
         "noisy-start": ({"env": "PYTHONPROFILEIMPORTTIME=1"}, [False, False, False, None]),
         "other-shape": ({"run": RUN.replace("2>&1", "2>&1 | cat")}, [False, False, False, None]),
         "unset": ({"env": "-u MINE"}, [False, False, False, None]),

@@ -1,0 +1,32 @@
+import threading
+
+import pytest
+
+from zelit.stacks import cache, together
+
+
+def test_an_error_waits_for_the_other_steps_and_ctrl_c_does_not():
+    release = threading.Event()
+    with pytest.raises(KeyboardInterrupt), together.Steps() as steps:
+        held = steps.start(release.wait, 60)
+        raise KeyboardInterrupt
+    assert not held.done()
+
+    with pytest.raises(ValueError, match="ours"), together.Steps() as steps:
+        late, failed = steps.start(release.wait, 60), steps.start(int, "its own")
+        threading.Timer(0.1, release.set).start()
+        raise ValueError("ours")
+    assert late.done() and "its own" in str(failed.exception())
+
+
+def test_two_steps_make_an_entry_once_and_blame_no_other_zelit(tmp_path, capsys):
+    made = []
+
+    def make(folder):
+        made.append(folder)
+        threading.Event().wait(0.2)  # for the other step to come to the lock
+
+    with together.Steps() as steps:
+        both = [steps.start(cache.ensure_at, tmp_path / "entry", make, "making") for _ in "12"]
+    assert [each.result() for each in both] == [tmp_path / "entry"] * 2 and len(made) == 1
+    assert "another zelit" not in capsys.readouterr().err
