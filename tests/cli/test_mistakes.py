@@ -38,6 +38,9 @@ LOG = ROOT / "tests/trace/logs/peer-residency.log"
         ("probe --python ~nobody-at-all/python", "no such program"),
         ("accept file --reason why", "is not a run record"),
         ("report . -o page.html", "run.json: No such file"),
+        ("exec -- ''", "name is empty"),
+        ("trace -- ''", "name is empty"),
+        (f"bisect {CASE} --good 2025.1.1 --bad 2026.2.1 -o file/x", "error: can't write to"),
         ("explain .", "Is a directory"),
     ],
 )
@@ -61,6 +64,26 @@ def test_a_file_for_a_cache(zelit, tmp_path, arguments):
     done = zelit(*arguments.split(), env={"ZELIT_CACHE": str(tmp_path / "file")})
     assert done.returncode == 2
     assert done.stderr.startswith("zelit: error: can't write to")
+
+
+@pytest.mark.parametrize("name", ["LIT_OPTS", "CXXFLAGS"])
+def test_a_quote_that_is_left_open(zelit, name):
+    done = zelit("run", CASE, env={name: '"'})
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"zelit: error: {name} can't be split")
+
+
+def test_a_failed_set_up_leaves_no_earlier_junit(zelit, tmp_path):
+    (tmp_path / "junit.xml").write_text("<testsuites/>")
+    done = zelit("run", CASE, "--driver=absent", "--junit=junit.xml", "-o", "run", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "junit.xml").exists()) == (2, False)
+
+
+def test_a_current_folder_that_is_gone(program, tmp_path):
+    command = ["sh", "-c", f'rmdir "$PWD" && "$0" run {CASE} -o run', program]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.endswith("zelit: error: the current folder has been removed\n")
 
 
 def test_a_damaged_stack_is_listed_and_can_be_removed(zelit, tmp_path):

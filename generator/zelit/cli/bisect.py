@@ -111,6 +111,7 @@ def command(
     # A slip is refused before anything is installed. A driver in between may be a failed build.
     for candidate in (good, bad) if axis == "driver" else span.candidates:
         trials.selection(candidate)
+    folders.hold(folder)
 
     bisection = Bisection(span, trials, repeat, lambda step: say([wording.step(step)]))
     try:

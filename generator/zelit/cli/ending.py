@@ -46,8 +46,7 @@ def tidily(broken: int = 2) -> Iterator[None]:
     except BrokenPipeError:
         _give_up(_SIGNALLED + signal.SIGPIPE)
     except OSError as error:
-        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        _give_up(broken, f"error: {where}{error.strerror or error}")
+        _give_up(broken, f"error: {_cause(error)}")
     except KeyboardInterrupt:
         _give_up(_SIGNALLED + signal.SIGINT, "stopped by Ctrl-C")
     except _Stopped as stopped:
@@ -61,6 +60,16 @@ def discard(stream: TextIO) -> None:
     """From now on, what is written to it goes nowhere."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _cause(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    try:
+        os.getcwd()  # noqa: PTH109
+    except FileNotFoundError:
+        return "the current folder has been removed"
+    return error.strerror or str(error)
 
 
 def _stop(number: int, frame: FrameType | None) -> None:

@@ -6,14 +6,16 @@ import signal
 import click
 
 from zelit import progress
-from zelit.cli.options import selecting
+from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
 
 @click.command("exec", context_settings={"allow_interspersed_args": False})
-@click.argument("arguments", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.argument(
+    "arguments", metavar="-- COMMAND...", nargs=-1, required=True, callback=check_program
+)
 @selecting
 def command(arguments: tuple[str, ...], options: dict[str, str]) -> None:
     """Run COMMAND on the selected stack and device. `python` is the stack's.

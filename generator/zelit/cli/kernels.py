@@ -2,6 +2,7 @@
 
 import click
 
+from zelit import progress
 from zelit.cases.kernels import assemble_kernels, compile_kernels, differences, update
 from zelit.resources import SUITES, TEMPLATES
 from zelit.stacks.environment import numba_dpex_environment
@@ -17,7 +18,8 @@ def command(check: bool) -> None:
     Example: zelit kernels --check
     """
     environment = numba_dpex_environment()
-    compiled = compile_kernels(TEMPLATES / "kernels", environment.python, environment.variables)
+    with progress.if_slow("compiling the kernels"):
+        compiled = compile_kernels(TEMPLATES / "kernels", environment.python, environment.variables)
     folder = SUITES / "kernels"
     compiled |= assemble_kernels(TEMPLATES / "kernels", folder)
     found = differences(compiled, folder) if check else update(compiled, folder)

@@ -1,7 +1,9 @@
 """The options that select what is tested."""
 
 import functools
+import os
 import re
+import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -54,6 +56,23 @@ def query_release(kind: str, release: str) -> None:
         progress.say(f"{kind} {release} is not in the catalogue. {hint}Trying it as it is.")
 
 
+def check_program(
+    ctx: click.Context, param: click.Parameter, words: tuple[str, ...]
+) -> tuple[str, ...]:
+    """As a callback. An unset variable in a script leaves an empty word."""
+    if words and not words[0]:
+        raise click.BadParameter("the program's name is empty")
+    return words
+
+
+def _check_variables() -> None:
+    for name in ("LIT_OPTS", "CXX", "CXXFLAGS"):
+        try:
+            shlex.split(os.environ.get(name, ""))
+        except ValueError as error:
+            raise ZelitError(f"{name} can't be split into words: {error}") from error
+
+
 def targeting(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command `on` and `each_node`."""
     on = click.option(
@@ -71,6 +90,7 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
         given = {name: value for name in _OPTIONS if (value := arguments.pop(name))}
+        _check_variables()
         for name, value in given.items():
             query_release(name, value)
         command(options=given, **arguments)

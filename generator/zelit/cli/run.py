@@ -148,7 +148,7 @@ def command(
         raise ZelitError("--resume takes the paths and options from the run: add only -j")
     regex(pattern)
     if junit:
-        files.check_writable("--junit", Path(junit))
+        _make_way(Path(junit))
     if git_bisect:
         # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
         Selection.from_options(options | {"driver": None})
@@ -192,3 +192,10 @@ def command(
         place = record.locate(folder).parent.resolve()
         click.echo(record.as_json({"folder": str(place), **record.read(folder)}))
     sys.exit(status)
+
+
+def _make_way(junit: Path) -> None:
+    """If the set-up fails, an earlier run's results must not stand for this one."""
+    files.check_writable("--junit", junit)
+    if junit.is_file() and not junit.is_symlink():
+        junit.unlink()

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import click
 
-from zelit.cli.options import selecting
+from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
 from zelit.trace import standing_in
 from zelit.trace.explain import rendering
@@ -17,7 +17,9 @@ from zelit.triage import tracing
 
 
 @click.command("trace", context_settings={"allow_interspersed_args": False})
-@click.argument("arguments", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.argument(
+    "arguments", metavar="-- COMMAND...", nargs=-1, required=True, callback=check_program
+)
 @click.option(
     "-o",
     "report",

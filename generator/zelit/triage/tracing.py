@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from zelit import progress
 from zelit.errors import ZelitError
 from zelit.stacks.environment import provision
 from zelit.trace import standing_in
@@ -84,7 +85,7 @@ def trace(
                 arguments, relay.variables(variables), relay.redirections, relay.start
             )
             relay.finish(status)
-        with log.open("rb") as written:
+        with log.open("rb") as written, progress.if_slow("reading the trace"):
             explanation = _explained(written, str(log))
     except OSError as error:
         raise ZelitError(f"{error.filename or log}: {error.strerror}") from error

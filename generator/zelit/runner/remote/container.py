@@ -133,7 +133,8 @@ class Containers(Target):
         parts = bundle.parts([])
         command = [str(_BUNDLE / bundle.launcher(parts)), bundle.SURVEY, stack]
         purpose = f"use the image {image}"
-        printed = self._engine.ask(purpose, *self._engine.run_words(identity, parts, command))
+        with progress.if_slow(f"looking into {image}"):
+            printed = self._engine.ask(purpose, *self._engine.run_words(identity, parts, command))
         try:
             return {"id": identity, **json.loads(printed.rpartition("\n")[2])}
         except (ValueError, TypeError) as error:
