@@ -7,6 +7,7 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: create home context by=app
     home = t.context("home")
 
