@@ -1,5 +1,4 @@
 import re
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,18 +6,6 @@ import pytest
 
 from zelit.harness.layout import Layout
 from zelit.resources import ROOT
-from zelit.trace.ledger import Ledger
-
-
-@pytest.fixture
-def ledger(on_stack):
-    def run(body, **options):
-        source = "from zelit.harness import case, kernels\nwith case() as t:\n"
-        source += textwrap.indent(textwrap.dedent(body), "    ")
-        done = on_stack(source, env={"UR_L0_DEBUG": "1"}, **options)
-        return list(Ledger().read(done.stderr.encode().splitlines()))
-
-    return run
 
 
 def test_the_manuals_case_passes(run_cases, own_suite):

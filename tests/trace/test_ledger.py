@@ -183,3 +183,55 @@ def test_addresses_behave_as_one_sorted_list(steps):
             for probe in range(14):
                 below = [each for each in model if each <= probe]
                 assert addresses.at_or_below(probe) == max(below, default=None)
+
+
+def with_a_list(log):
+    trace = log().start().mark("call zeCommandListCreateImmediate commands app")
+    return trace.call("zeCommandListCreateImmediate", hContext=0xC1, phCommandList=0xA1)
+
+
+@pytest.mark.parametrize("result", ["SUCCESS", "ERROR_INVALID_ARGUMENT"])
+def test_the_use_of_a_destroyed_list_is_found_whatever_the_driver_answers(log, result):
+    trace = with_a_list(log).mark("call zeCommandListDestroy commands app 0xa1")
+    trace.call("zeCommandListDestroy", hCommandList=0xA1)
+    trace.call("zeCommandListHostSynchronize", result, hCommandList=0xA1)
+    assert read(trace)[1] == [("use-after-destroy", "commands", None)]
+
+
+def test_a_new_list_may_have_a_destroyed_ones_handle(log):
+    trace = with_a_list(log).mark("call zeCommandListDestroy commands app 0xa1")
+    trace.call("zeCommandListDestroy", hCommandList=0xA1)
+    trace.call("zeCommandListCreate", hContext=0xC1, phCommandList=0xA1)
+    assert read(trace.call("zeCommandListClose", hCommandList=0xA1))[1] == []
+
+
+def test_a_native_handle_is_identified_and_then_followed(log):
+    trace = log().start().call("zeCommandListCreate", hContext=0xC1, phCommandList=0xA1)
+    trace.mark("native list 0xa1 commands").mark("native queue 0xa1 other")
+    trace.call("zeCommandListDestroy", hCommandList=0xA1).mark("native list 0xa1 late")
+    assert read(trace)[0][1:5] == [
+        "native commands is list#1 list in=context#1 by=runtime",
+        "native other is no live queue",
+        "destroy commands in=context#1 by=runtime",
+        "native late is no live list",
+    ]
+
+
+def test_only_the_call_that_is_meant_to_fail_may_fail(log):
+    trace = log().start().mark("try zeMemAllocDevice")
+    for _ in range(2):
+        trace.alloc(0, result="ERROR_UNSUPPORTED_SIZE")
+    lines, findings = read(trace)
+    assert lines.count("refuse zeMemAllocDevice result=ZE_RESULT_ERROR_UNSUPPORTED_SIZE") == 1
+    assert [kind for kind, _, _ in findings] == ["failed-call"]
+
+
+def test_what_is_abandoned_is_no_leak_but_can_be_freed_twice(log):
+    trace = log().start().alloc(0x1000).alloc(0x2000).mark("abandon").mark("end")
+    assert read(trace.free(0x1000).free(0x1000))[1] == [("double-free", "scratch#1", None)]
+
+
+def test_a_refused_wrap_holds_nothing(log):
+    trace = log().start().mark("call zeMemAllocDevice memory app").alloc(0x1000)
+    trace.mark("say wrap memory as=buffer ownership=transfer").mark("say unwrap buffer")
+    assert read(trace.free(0x1000))[1] == []

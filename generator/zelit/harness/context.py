@@ -1,7 +1,7 @@
-"""A native context of its own, as dpctl sees it, with one queue on its first device."""
+"""A SYCL context with one queue on its first device, and the SYCL objects made in it."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from typing import Any
 
 import dpctl
@@ -10,32 +10,28 @@ from zelit.harness import bridge, module, native, queue
 from zelit.harness.buffer import Buffer
 from zelit.harness.custody import Custody, Native
 from zelit.harness.device import Device
-from zelit.harness.event import Awaitable, Event, NativeEvent, SyclEvent
+from zelit.harness.event import Awaitable, Event, SyclEvent
 from zelit.harness.handle import Handle
 from zelit.harness.image import Image, NativeImage
 from zelit.harness.kernels import Kernel
-from zelit.harness.layout import Layout, to_array
+from zelit.harness.layout import Layout
 from zelit.harness.memory import Allocation
 from zelit.harness.module import Bundle, Module
+from zelit.harness.native_context import NativeContext
 from zelit.harness.program import Program
 from zelit.harness.queue import Queue, Submitter
 from zelit.trace import markers
 from zelit.ze.bindings import struct
 
-Shape = tuple[int, ...] | None
-
 _CONTEXT_CAPSULE, _QUEUE_CAPSULE = b"SyclContextRef", b"SyclQueueRef"
 
 
-class Context(Submitter):
+class Context(NativeContext, Submitter):
     def __init__(
         self, name: str, devices: list[Device], ownership: str | None, queue: str, made_by: str
     ) -> None:
-        self.name = name
+        super().__init__(name, devices)
         self._context = self
-        self._devices = devices
-        self._device = devices[0]
-        self._cleanup = ExitStack()
         self._handles: list[Handle] = []
         self._programs: dict[tuple[Kernel, str, int, str], Program] = {}
         self._custody: Custody | None = None
@@ -47,61 +43,8 @@ class Context(Submitter):
             raise ValueError(f"a context is made by the app or the runtime, not by {made_by!r}")
         self._queue = self._own_queue(queue)
 
-    # What the application creates with Level Zero.
-
-    def alloc_host(
-        self, name: str, values: Any, *, dtype: str = "int32", shape: Shape = None
-    ) -> Allocation:
-        return Allocation(self, name, "Host", None, to_array(values, dtype, shape))
-
-    def alloc_shared(
-        self,
-        name: str,
-        values: Any,
-        *,
-        dtype: str = "int32",
-        shape: Shape = None,
-        with_device: bool = True,
-        device: Device | None = None,
-    ) -> Allocation:
-        device = (device or self._device) if with_device else None
-        return Allocation(self, name, "Shared", device, to_array(values, dtype, shape))
-
-    def alloc_device(
-        self,
-        name: str,
-        values: Any,
-        *,
-        dtype: str = "int32",
-        shape: Shape = None,
-        device: Device | None = None,
-    ) -> Allocation:
-        payload = to_array(values, dtype, shape)
-        return Allocation(self, name, "Device", device or self._device, payload)
-
-    def command_queue(self, name: str, *, device: Device | None = None) -> Native:
-        handle = native.command_queue(name, self._handle, (device or self._device)._handle)
-        return Native(name, handle, queue.QUEUE_DESTROYER)
-
-    def immediate_list(self, name: str, *, device: Device | None = None) -> Native:
-        """An in-order one, as rule S16 wants."""
-        place = (self._handle, (device or self._device)._handle)
-        handle = native.immediate_list(name, *place, synchronous=False, in_order=True)
-        return Native(name, handle, queue.LIST_DESTROYER)
-
-    def event(self, name: str) -> NativeEvent:
-        return NativeEvent(self, name)
-
     def gate(self, name: str = "gate") -> Event:
         return Event(self, name)
-
-    def module(self, name: str, kernel: Kernel) -> Module:
-        return module.create(self, name, kernel)
-
-    def image(self, name: str, values: Any, *, shape: tuple[int, ...]) -> NativeImage:
-        return NativeImage(self, name, values, shape)
-
-    # Wrapping it.
 
     def make_buffer(
         self,
@@ -175,8 +118,6 @@ class Context(Submitter):
         bundle._signature = code._signature
         return bundle
 
-    # What the runtime creates.
-
     def new_queue(
         self, name: str = "queue", *, device: Device | None = None, properties: Sequence[str] = ()
     ) -> Queue:
@@ -202,10 +143,6 @@ class Context(Submitter):
             raise RuntimeError(f"dpctl's kernels hold {self.name}: use make_bundle's instead")
         self._drop_queue()
         self._drop_handle()
-
-    @property
-    def _handle(self) -> int:
-        return self._native._handle
 
     @property
     def _pointer(self) -> int:
@@ -273,20 +210,6 @@ class Context(Submitter):
             self._programs[key] = Program(builder, kernel, layout)
             self._cleanup.callback(self._programs[key].destroy)
         return self._programs[key]
-
-    def _list(
-        self, name: str, cleanup: ExitStack, *, synchronous: bool, device: Device | None = None
-    ) -> int:
-        place = (self._handle, (device or self._device)._handle)
-        commands = native.immediate_list(name, *place, synchronous=synchronous)
-        cleanup.callback(native.destroy, queue.LIST_DESTROYER, name, commands)
-        return commands
-
-    def _copy(self, name: str, target: int, source: int, size: int, device: Device | None) -> None:
-        with ExitStack() as cleanup:
-            commands = self._list(f"{name}.list", cleanup, synchronous=True, device=device)
-            copy = (target, source, size, None, 0, None)
-            native.call("zeCommandListAppendMemoryCopy", commands, *copy)
 
     def _release_handles(self) -> None:
         while self._handles:

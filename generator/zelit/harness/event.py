@@ -12,13 +12,13 @@ from zelit.harness.idleness import wait_until_blocked
 from zelit.ze.bindings import constant, struct
 
 if TYPE_CHECKING:
-    from zelit.harness.context import Context
+    from zelit.harness.native_context import NativeContext
 
 
 class NativeEvent(Native):
     """In a pool of its own, which goes with the context."""
 
-    def __init__(self, context: "Context", name: str) -> None:
+    def __init__(self, context: "NativeContext", name: str) -> None:
         visible = constant("ZE_EVENT_POOL_FLAG_HOST_VISIBLE")
         description = struct("ze_event_pool_desc_t", flags=visible, count=1)
         pool = native.create(
@@ -72,7 +72,7 @@ class NativeEvent(Native):
 class Event(NativeEvent):
     """One that SYCL work can wait for, and that the harness looks after. A gate is such."""
 
-    def __init__(self, context: "Context", name: str) -> None:
+    def __init__(self, context: "NativeContext", name: str) -> None:
         super().__init__(context, name)
         context._cleanup.callback(self.destroy)
         keep = bridge.ownership("keep")

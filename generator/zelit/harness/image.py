@@ -17,13 +17,15 @@ from zelit.harness.memory import staged
 from zelit.ze.bindings import constant, struct
 
 if TYPE_CHECKING:
-    from zelit.harness.context import Context
+    from zelit.harness.native_context import NativeContext
 
 _UPLOAD = "zeCommandListAppendImageCopyFromMemory"
 
 
 class NativeImage(Native):
-    def __init__(self, context: "Context", name: str, values: Any, shape: tuple[int, ...]) -> None:
+    def __init__(
+        self, context: "NativeContext", name: str, values: Any, shape: tuple[int, ...]
+    ) -> None:
         """`shape` counts pixels, and has the width last, as an array's does."""
         if not 1 <= len(shape) <= 3:
             raise ValueError(f"an image has 1 to 3 dimensions, not shape {shape}")

@@ -148,7 +148,8 @@ def _round_trip(kind: str, name: str, device: Device, handle: int, listed: list[
         f"copy={'equal' if is_equal else 'different'} "
         f"enumeration={'unchanged' if is_unchanged else 'changed'}"
     )
-    return Device(device.name, device._sycl, made)
+    # All that follows would fail for the sake of a copy that differs.
+    return Device(device.name, device._sycl, made) if is_equal else device
 
 
 def _saying(form: str) -> Any:

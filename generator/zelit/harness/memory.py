@@ -16,14 +16,19 @@ from zelit.harness.layout import Layout, to_array
 from zelit.ze.bindings import ZeError, struct
 
 if TYPE_CHECKING:
-    from zelit.harness.context import Context
+    from zelit.harness.native_context import NativeContext
 
 _ALIGNMENT = 64
 
 
 class Allocation(Native):
     def __init__(
-        self, context: "Context", name: str, kind: str, device: Device | None, payload: NDArray[Any]
+        self,
+        context: "NativeContext",
+        name: str,
+        kind: str,
+        device: Device | None,
+        payload: NDArray[Any],
     ) -> None:
         self._context = context
         self._device = device
@@ -128,7 +133,9 @@ class Allocation(Native):
             self._context._copy(self.name, target, source, self._layout.size, self._device)
 
 
-def staged(context: "Context", name: str, payload: NDArray[Any]) -> tuple[Allocation, int, Event]:
+def staged(
+    context: "NativeContext", name: str, payload: NDArray[Any]
+) -> tuple[Allocation, int, Event]:
     """For a copy that is to wait at a gate: its source, its list and the event for it to signal."""
     source = Allocation(context, f"{name}.source", "Host", None, payload)
     ready = Event(context, name)

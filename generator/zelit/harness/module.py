@@ -15,6 +15,7 @@ from zelit.ze.bindings import constant, struct
 
 if TYPE_CHECKING:
     from zelit.harness.context import Context
+    from zelit.harness.native_context import NativeContext
 
 _VARIANT = ("int32", 1)
 
@@ -61,7 +62,7 @@ class SyclKernel(Handle):
         return self._live
 
 
-def create(context: "Context", name: str, kernel: Kernel) -> Module:
+def create(context: "NativeContext", name: str, kernel: Kernel) -> Module:
     binary = spirv(kernel, *_VARIANT)
     description = struct(
         "ze_module_desc_t",
