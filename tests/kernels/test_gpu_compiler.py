@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from zelit.resources import SUITES
+from zelit.cases.kernels import assemble_kernels
+from zelit.resources import SUITES, TEMPLATES
 
 pytestmark = pytest.mark.gpu_compiler
 
@@ -37,12 +38,19 @@ def test_the_validator_accepts(path):
         for path in KERNELS
         for family, has_fp64 in HAS_FP64.items()
         if has_fp64 or "float64" not in path.name
+        if family != "pvc" or "shift" not in path.name  # it has no images
     ],
 )
 def test_the_compiler_accepts(path, family, tmp_path):
     done = ocloc(path, family, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert list(tmp_path.glob("*.bin"))
+
+
+def test_the_committed_image_kernels_are_what_their_source_assembles_to(tmp_path):
+    assembled = assemble_kernels(TEMPLATES / "kernels", tmp_path)
+    committed = {path.name: path.read_bytes() for path in KERNELS if "shift" in path.name}
+    assert len(assembled) == 3 and assembled == committed
 
 
 def test_the_validator_refuses_unrepaired_output(capture):

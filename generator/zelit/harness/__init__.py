@@ -1,6 +1,6 @@
 """What a case imports. It runs in the stack's interpreter, on dpctl and numpy.
 
-`case` and `kernels` are public, with the methods that docs/cases.md lists. The modules are private.
+What docs/harness.md lists is public. The rest is private.
 """
 
 import os
