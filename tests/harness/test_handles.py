@@ -54,9 +54,9 @@ def test_a_call_that_is_not_refused_is_told_from_one_that_is(ledger):
         with t.refusal():
             home.make_buffer(memory)
         """)
-    threw = [line.partition("=")[0] for line in lines if line.startswith("threw")]
-    assert threw == ["threw make_buffer errc", "threw nothing"]
-    assert lines[-1] == "end of trace: 0 findings"
+    told = [line.partition("=")[0] for line in lines if line.startswith(("threw", "accepted"))]
+    assert told == ["threw make_buffer errc", "accepted SYCL threw nothing"]
+    assert lines[-1].startswith("trace cut")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from zelit.harness.device import Device, devices
 from zelit.harness.idleness import wait_until_settled
 from zelit.harness.image import NativeImage
 from zelit.harness.memory import Allocation
-from zelit.harness.running import marked
+from zelit.harness.running import marked, stop
 from zelit.trace import markers
 from zelit.ze.bindings import ZeError
 
@@ -61,13 +61,13 @@ class Application:
 
     @contextmanager
     def refusal(self) -> Iterator[None]:
-        """Around a call that SYCL should refuse. The ledger says whether it threw, and what."""
+        """Around a call that SYCL should refuse. The ledger says what it threw."""
         try:
             yield
         except SyclError as error:
             native.say(f"threw {error.call} {f'errc={error.code}' if error.code else 'no errc'}")
         else:
-            native.say("threw nothing")
+            stop(markers.ACCEPTED, "SYCL threw nothing")
 
     def leave_alive(self, *, in_globals: bool = False) -> None:
         """Release nothing at the end. Objects `in_globals` are released by C++ as it exits."""

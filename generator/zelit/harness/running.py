@@ -1,9 +1,11 @@
 """Marking where a case begins, and how it ends."""
 
 import os
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from zelit.harness import faults
 from zelit.trace import markers
@@ -18,8 +20,12 @@ def marked(refusals: tuple[type[Exception], ...]) -> Iterator[None]:
         yield
     except Exception as error:
         kind = markers.REFUSED if isinstance(error, refusals) else markers.BROKEN
-        markers.write(kind, f"{type(error).__name__}: {error}")
-        traceback.print_exc()
-        # Tearing down a half-used stack can hang on a shut gate or crash, and hide this error.
-        os._exit(1)
+        stop(kind, f"{type(error).__name__}: {error}", traceback.format_exc())
     markers.write(markers.END)
+
+
+def stop(kind: str, cause: str, details: str = "") -> NoReturn:
+    markers.write(kind, cause)
+    print(details, end="", file=sys.stderr, flush=True)
+    # Tearing down a half-used stack can hang on a shut gate or crash, and hide the cause.
+    os._exit(1)

@@ -69,7 +69,7 @@ class Ledger:
                 return marker.text
             case markers.END, _:
                 self.stop = marker
-            case markers.REFUSED | markers.BROKEN, _:
+            case markers.REFUSED | markers.BROKEN | markers.ACCEPTED, _:
                 self.stop = marker
                 return f"{marker.kind} {marker.text}"
             case markers.NAME, [handle, name]:

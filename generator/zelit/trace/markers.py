@@ -15,6 +15,7 @@ ABANDON = "abandon"  # the case exits with its objects alive, so what is left is
 SAY = "say"  # a line for the ledger, as it stands
 REFUSED = "refused"  # the stack raised an error
 BROKEN = "broken"  # the case or the harness did
+ACCEPTED = "accepted"  # the stack took what it should have refused, so the case can't go on
 
 # From `zelit trace`, which watches a program from outside.
 LOADED = "loaded"  # NAME: the file of a library of the stack
