@@ -1,7 +1,6 @@
 # Generated from templates/event-ownership/event.py.j2; edit that, then run `zelit generate`.
 # CASE: event-ownership/waited-for/keep.py
 # PARAMS: use=waited-for ownership=keep
-# CATCHES: event-signals-early
 # REQUIRES: trace-values, async-submit
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
