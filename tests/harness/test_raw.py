@@ -96,3 +96,11 @@ def test_the_checks_that_no_fault_strikes_can_fail(run_cases, own_suite):
     for test, (*_, sign) in zip(tests, MUTANTS, strict=True):
         assert test["status"] == "fail"
         assert sign in test["signature"]
+
+
+def test_a_deferred_free_that_blocks_is_a_timeout(run_cases, own_suite):
+    text = (SUITES / "level-zero/free/deferred-device.py").read_text()
+    (own_suite / "case.py").write_text(text.replace('policy="deferred")', 'policy="blocking")'))
+    done = run_cases(own_suite, "--adapter", "v1", "--timeout", "5")
+    assert done.statuses == ["timeout"]
+    assert done.tests[0]["signature"].startswith("timeout before free")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from zelit.stacks import sysman
 from zelit.triage.probe import machine
 
 
@@ -20,7 +21,7 @@ def test_free_memory_needs_the_capability_outside_a_user_namespace(
     process.mkdir(parents=True)
     (process / "uid_map").write_text(f"   {uid_map}\n")
     (process / "status").write_text(f"CapPrm:\t0\nCapEff:\t{capabilities:016x}\nCapBnd:\t0\n")
-    assert machine.may_read_free_memory(tmp_path) == may
+    assert sysman.may_read_free_memory(tmp_path) == may
 
 
 def test_a_container_and_the_boot_options_that_matter(tmp_path):

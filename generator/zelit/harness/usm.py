@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import c_int64
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import dpctl
 import dpctl.memory
@@ -85,8 +85,8 @@ class Memory:
 
 
 class _Imported(Memory):
-    def __init__(self, name: str, usm: Any, allocation: Allocation) -> None:
-        super().__init__(allocation._context, name, usm, allocation._layout)
+    def __init__(self, context: Context, name: str, usm: Any, allocation: Allocation) -> None:
+        super().__init__(context, name, usm, allocation._layout)
         self._allocation = allocation
 
     def _drop(self) -> None:
@@ -120,7 +120,7 @@ def alloc(queue: Submitter, name: str, kind: str, values: Any) -> Memory:
 
 def import_(allocation: Allocation, name: str, *, through: str = "queue") -> Memory:
     """Show dpctl a native allocation, with its context's queue or with the context itself."""
-    context, layout = allocation._context, allocation._layout
+    context, layout = cast(Context, allocation._context), allocation._layout
     owners = {"queue": context._queue, "context": context._sycl}
     if through not in owners:
         raise ValueError(f"through is queue or context, not {through!r}")
@@ -135,7 +135,7 @@ def import_(allocation: Allocation, name: str, *, through: str = "queue") -> Mem
         usm = dpctl.memory.as_usm_memory(SimpleNamespace(__sycl_usm_array_interface__=interface))
     place = "same" if usm._pointer == allocation._pointer else "moved"
     native.say(f"import {name} {usm.get_usm_type()} bytes={usm.nbytes} pointer={place}")
-    return _Imported(name, usm, allocation)
+    return _Imported(context, name, usm, allocation)
 
 
 def run(queue: Submitter, kernel: Kernel, *arguments: Any) -> None:

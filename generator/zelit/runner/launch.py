@@ -1,7 +1,8 @@
-"""Starting lit in this process, for a new run or to resume one."""
+"""Starting lit: in this process, for a new run or to resume one, or in a process of its own."""
 
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,9 @@ import lit.main
 from zelit.errors import ZelitError
 from zelit.runner import record
 from zelit.runner.closing import Closing
+from zelit.runner.text import last_words
+
+_LIT = (sys.executable, "-P", "-c", "import lit.main; lit.main.main()")
 
 
 class Ending(NamedTuple):
@@ -45,6 +49,23 @@ def start(words: Sequence[str]) -> Ending:
     closing = Closing.current
     closed = closing.close() if closing else 0
     return Ending(closed if closed > 1 else status, closing)
+
+
+def apart(words: Sequence[str], run: Path) -> None:
+    """Run lit quietly in a process of its own, for the record that it leaves in `run`."""
+    done = subprocess.run(
+        [*_LIT, *words],
+        # A filter, a shard or a list of expected failures that is meant for other runs would hide
+        # a case.
+        env={name: value for name, value in os.environ.items() if not name.startswith("LIT_")},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if not (run / record.NAME).exists():
+        raise ZelitError(f"lit found nothing to run: {last_words(done.stderr)}")
 
 
 def resume(run: Path, jobs: int | None) -> Ending:

@@ -1,20 +1,14 @@
 """Running cases on one candidate after another, each time as a run of its own."""
 
-import os
 import re
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from zelit import progress
-from zelit.errors import ZelitError
-from zelit.runner import launch, record
+from zelit.runner import launch
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 from zelit.triage.recorded import Recorded
-
-_LIT = (sys.executable, "-P", "-c", "import lit.main; lit.main.main()")
 
 
 class Trials:
@@ -50,18 +44,5 @@ class Trials:
             {"filter": only, "timeout": self._timeout},
         )
         with progress.if_slow(f"running {'the case' if only else 'the cases'} on {candidate}"):
-            done = subprocess.run(
-                [*_LIT, *words],
-                # A filter or a shard meant for other runs would hide the case.
-                env={
-                    name: value for name, value in os.environ.items() if not name.startswith("LIT_")
-                },
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                check=False,
-            )
-        if not (run / record.NAME).exists():
-            raise ZelitError(f"lit found nothing to run: {done.stderr.strip()}")
+            launch.apart(words, run)
         return Recorded(run)

@@ -10,7 +10,6 @@ from zelit.stacks import host
 _VARIABLES = ("ZE_", "ZEL_", "ZES_", "UR_", "SYCL_", "ONEAPI_DEVICE", "UMF_", "NEO", "LD_PRELOAD")
 _BOOT_OPTIONS = ("iommu", "intel_iommu", "amd_iommu", "pci", "xe.", "i915.")  # bear on peer access
 _CONTAINER_SIGNS = (".dockerenv", "run/.containerenv", ".singularity.d")
-_CAP_SYS_ADMIN, _CAP_PERFMON = 21, 38
 
 
 def describe(root: Path = Path("/")) -> dict[str, Any]:
@@ -26,15 +25,6 @@ def describe(root: Path = Path("/")) -> dict[str, Any]:
         ],
         "variables": {k: v for k, v in sorted(os.environ.items()) if k.startswith(_VARIABLES)},
     }
-
-
-def may_read_free_memory(root: Path = Path("/")) -> bool:
-    """Without the capability, in the host's own user namespace, all memory may read as free."""
-    if _read(root / "proc/self/uid_map").split()[:3] != ["0", "0", "4294967295"]:
-        return False
-    _, _, rest = _read(root / "proc/self/status").partition("CapEff:")
-    effective = int((rest.split() or ["0"])[0], 16)
-    return bool(effective & (1 << _CAP_PERFMON | 1 << _CAP_SYS_ADMIN))
 
 
 def _read(path: Path) -> str:

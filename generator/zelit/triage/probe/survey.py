@@ -8,7 +8,7 @@ from zelit.harness.arms import plan
 from zelit.harness.arms.plan import Plan
 from zelit.stacks import device, host, refdev
 from zelit.stacks.selection import Selection
-from zelit.triage.probe import machine
+from zelit.stacks.sysman import may_read_free_memory
 from zelit.triage.probe.arm import HANG, MASK, Arm, Outcome, Runner
 from zelit.triage.probe.subject import CALLERS, Subject
 
@@ -73,7 +73,7 @@ def _check_driver(chosen: device.Device, listing: Outcome, simulated: bool) -> N
 
 def _plan(api: str, steps: tuple[str, ...], gpus: list[dict[str, Any]], survey: Survey) -> Plan:
     # An integrated GPU's free memory is the system's.
-    exact = machine.may_read_free_memory() and not any(gpu["integrated"] for gpu in gpus)
+    exact = may_read_free_memory() and not any(gpu["integrated"] for gpu in gpus)
     return Plan(
         api,
         steps,

@@ -1,9 +1,6 @@
 """Running the control, and then each fault as a run of its own."""
 
 import math
-import os
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +13,7 @@ from zelit.runner.closing import NONE_RAN
 from zelit.runner.lit_format import DEVICE_LOST
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
-from zelit.runner.text import counted, last_words
+from zelit.runner.text import counted
 from zelit.triage.selftest import verdicts
 from zelit.triage.selftest.attempt import HEALTHY, Attempt
 from zelit.triage.selftest.cases import Case
@@ -25,7 +22,6 @@ from zelit.triage.selftest.verdicts import Verdict
 
 CONTROL = "control"
 
-_LIT = (sys.executable, "-P", "-c", "import lit.main; lit.main.main()")
 # A timeout counts as a catch, so a case that is merely slow must stay well within it.
 _PATIENCE, _LEAST_SECONDS = 5, 3
 
@@ -80,18 +76,7 @@ class Planting:
             {"workers": self.jobs, "timeout": timeout},
         )
         with progress.step(f"{label}: {counted(len(cases), 'case')}"):
-            done = subprocess.run(
-                [*_LIT, *words],
-                # A filter, a shard or a list of expected failures would hide a case.
-                env={k: v for k, v in os.environ.items() if not k.startswith("LIT_")},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                check=False,
-            )
-        if not (run / record.NAME).exists():
-            raise ZelitError(f"lit found nothing to run: {last_words(done.stderr)}")
+            launch.apart(words, run)
         ran = record.read(run)
         # Nothing more goes to a GPU that was lost. A simulated one is new in each process.
         is_planted_loss = fault and self.plan.simulated and (run / DEVICE_LOST).exists()
