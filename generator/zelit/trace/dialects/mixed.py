@@ -43,9 +43,6 @@ _LAST_RESORTS: list[Form[Remark]] = [messages.COMPLAINT, *messages.GAPS]
 _FORMS = [(form.sign, name, form) for name, forms in DIALECTS.items() for form in forms]
 _MAX_IDLE, _LONGEST_IDLE = 4096, 256
 _MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|[`*]+")
-_STAMP = len("[2026-01-01 00:00:00.000")
-
-_Parts = tuple[str, str | None, str, str]  # of a plain line: thread, result, call and arguments
 
 
 class Parser:
@@ -53,32 +50,32 @@ class Parser:
         self.dialects: set[str] = set()  # those seen so far
         self.lines = 0
         self._idle: set[str] = set()  # lines that had no event; most come again and again
-        self._plain: dict[str, _Parts] = {}  # so do the loader's, but for their time stamps
 
     def parse(self, lines: Iterable[str]) -> Iterator[tuple[str | None, Remark]]:
         """Each event, with the rank that its line's prefix names."""
         rest = iter(lines)
         sample = list(itertools.islice(rest, prefixes.SAMPLE))
-        split, plain = prefixes.splitter(sample), self._plain.get
+        split, whole_line = prefixes.splitter(sample), any_loader.WHOLE_LINE.match
         # This loop is where the time goes. It has a short way for the loader's plain lines, on
         # which an entry is held for a line, and dropped if that line is its call's good return.
         new = tuple.__new__  # twice as fast as a named tuple's own
         held: tuple[str | None, str, str] | None = None  # its rank, thread and call
         number = 0
         for number, line in enumerate(itertools.chain(sample, rest), 1):
-            rank = None
-            parts = plain(line[_STAMP:]) if line[:3] == "[20" else None
-            if parts is None and line not in self._idle and not (parts := self._parts(line)):
+            rank, match = None, whole_line(line)
+            if match is None and line not in self._idle:
                 rank, line = split(line)
-                parts = (line[:3] == "[20" and plain(line[_STAMP:])) or self._parts(line)
-            if parts is None:
+                match = whole_line(line)
+            if match is None:
                 if held:
                     yield held[0], Entry(number - 1, held[1], held[2])
                     held = None
                 for event in () if line in self._idle else self._events(number, line):
                     yield rank, event
                 continue
-            thread, result, call, arguments = parts
+            pid, thread, result, call, arguments = match.groups()
+            if pid or not thread:
+                thread = threads.name(threads.LOADER, pid, thread, call)
             if held and not (result in calls.UNEVENTFUL and held == (rank, thread, call)):
                 yield held[0], Entry(number - 1, held[1], held[2])
             if result:
@@ -90,20 +87,6 @@ class Parser:
         if held:
             yield held[0], Entry(number, held[1], held[2])
         self.lines = number
-
-    def _parts(self, line: str) -> _Parts | None:
-        match = any_loader.WHOLE_LINE.match(line)
-        if match is None:
-            return None
-        pid, thread, result, call, arguments = match.groups()
-        if pid or not thread:
-            thread = threads.name(threads.LOADER, pid, thread, call)
-        parts = thread, result, call, arguments
-        if len(line) < 2 * _LONGEST_IDLE:
-            if len(self._plain) >= _MAX_IDLE:
-                self._plain.clear()
-            self._plain[line[_STAMP:]] = parts
-        return parts
 
     def _events(self, number: int, line: str) -> list[Remark]:
         as_given = line

@@ -7,6 +7,7 @@ from zelit.trace import calls, markers
 from zelit.trace.calls import CONTEXT, MEMORY
 from zelit.trace.events import SUCCESS, Entry, Return
 from zelit.trace.ledger import Ledger
+from zelit.trace.objects import Object
 from zelit.trace.remarks import Death
 
 INITS = ("zeInit", "zeInitDrivers")
@@ -18,11 +19,36 @@ _STACK = 0x7FFC_0000_0000  # where Linux puts the main thread's
 _DESCRIPTOR = re.compile(r"stype=(0x7ff[0-9a-f]{9})\b")
 
 
+class _FindingsOnly(Ledger):
+    """Nobody reads its lines, so it looks into a launch or a copy only if that can be a finding.
+
+    That takes two contexts, which most processes never have.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._first_context: Object | None = None
+        self._has_two_contexts = False
+
+    def _context_of(self, kind: str, handle: int | None, line: int) -> Object | None:
+        context = super()._context_of(kind, handle, line)
+        if context and context is not self._first_context:
+            self._has_two_contexts = self._first_context is not None
+            self._first_context = self._first_context or context
+        return context
+
+    def _launch(self, event: Return) -> str:
+        return super()._launch(event) if self._has_two_contexts else ""
+
+    def _copy(self, event: Return) -> str:
+        return super()._copy(event) if self._has_two_contexts else ""
+
+
 class Process:
     def __init__(self, source: str, pid: str = "") -> None:
         self.source = source
         self.pid = pid
-        self.ledger = Ledger()
+        self.ledger = _FindingsOnly()
         self.last: Entry | Return | None = None
         self.not_ready_at = 0  # the line of the latest such answer
         self.has_start = False
