@@ -32,8 +32,8 @@ def generate(scratch: Path) -> Iterator[Row]:
     counts = [re.findall(r"(\d+) cases", each.output)[0] for each in (first, larger)]
     yield Row(f"`zelit generate`, {counts[0]} cases", str(again), "3 s", again.seconds < 3)
     yield Row("the same, with no template compiled yet", str(first), "3 s", first.seconds < 3)
-    ratio = larger.seconds / first.seconds
-    yield Row(f"that, for {counts[1]} cases", f"{ratio:.1f} times the time", "10", ratio <= 10)
+    ratio = larger.cpu / first.cpu
+    yield Row(f"that, for {counts[1]} cases", f"{ratio:.1f} times the CPU", "10", ratio <= 10)
 
 
 def usage(scratch: Path) -> Iterator[Row]:
