@@ -1,6 +1,7 @@
 # Generated from templates/context-ownership/context.py.j2; edit that, then run `zelit generate`.
 # CASE: context-ownership/keep.py
 # PARAMS: ownership=keep
+# CATCHES: keep-freed
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, interop, kernels

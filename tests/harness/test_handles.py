@@ -76,3 +76,8 @@ def test_a_mistake_with_a_handle_is_named_as_the_cases(ledger, statement, messag
         {statement}
         """)
     assert any(line.startswith("broken ") and message in line for line in lines)
+
+
+def test_keep_freed_strikes_a_context_that_the_runtime_would_leak(ledger):
+    lines = ledger('t.context("home", ownership="keep")', fault="keep-freed")
+    assert "destroy home by=runtime" in lines

@@ -115,3 +115,11 @@ def test_the_smoke_selection_gets_no_help_from_other_cases():
         1,
     )
     assert judge(others=[tagged], mode=Mode.SMOKE) == ("survived", 1)
+
+
+@pytest.mark.parametrize(
+    ("known", "state"), [("leak of signal", "not tried"), ("wrong-context of memory", "survived")]
+)
+def test_a_known_leak_hides_a_planted_one_and_nothing_else_does(known, state):
+    xfail = Outcome("id", "v1", {}, [], Status.XFAIL, 1, signature=known)
+    assert judge(Attempt(LEAK, case("a/1.py", LEAK), xfail, xfail))[0] == state

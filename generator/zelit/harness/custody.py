@@ -1,8 +1,8 @@
 """A native object, and who is to destroy it once SYCL wraps it.
 
-The ownership faults are planted here, between the case and the runtime. Under each but keep-freed
-the runtime is told to keep the object, and the fault plays its part: with calls that have no
-marker, so that the ledger takes them for the runtime's.
+The ownership faults are planted here, between the case and the runtime. The runtime is told to keep
+the object, and the fault plays the runtime's part: with calls that have no marker, so that the
+ledger takes them for the runtime's.
 """
 
 from collections.abc import Iterator
@@ -50,7 +50,10 @@ class Custody:
         self.handles = handles
         self._wrapped = wrapped
         self._ownership = ownership
-        self._ends = None if ownership == "keep" else wrapped._faulty_ends()
+        if ownership == "keep":
+            self._ends = 1 if planted("keep-freed") else None
+        else:
+            self._ends = wrapped._faulty_ends()
 
     @contextmanager
     def wrapping(self, name: str) -> Iterator[int]:
@@ -58,8 +61,6 @@ class Custody:
         code = bridge.ownership(self._ownership)
         if self._ends is not None:
             code = bridge.ownership("keep")
-        elif self._ownership == "keep" and planted("keep-freed"):
-            code = bridge.ownership("transfer")
         native.say(f"wrap {self._wrapped.name} as={name} ownership={self._ownership}")
         try:
             yield code

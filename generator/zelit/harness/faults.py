@@ -11,10 +11,13 @@ class Fault(NamedTuple):
     description: str
     in_device: bool = False  # planted by the reference device, so not to be had on hardware
     symptom: str | None = None  # the status that it gives a case, if that is no plain failure
+    hidden_by: str | None = None  # the start of a signature that looks just as the fault does
 
 
 FAULTS = {
-    "transfer-leaks": Fault("the runtime never frees what is transferred to it"),
+    "transfer-leaks": Fault(
+        "the runtime never frees what is transferred to it", hidden_by="leak of"
+    ),
     "keep-freed": Fault("the runtime frees what the application keeps"),
     "double-free": Fault("what is transferred is freed twice"),
     "free-in-wrong-context": Fault("a transferred allocation is freed in another context"),

@@ -27,7 +27,7 @@ __all__ = [
     "print_backend_version",
     "print_feature_macro",
     "print_native_types",
-    "select",
+    "print_selected",
 ]
 
 _N = TypeVar("_N", bound=Native)
@@ -102,12 +102,11 @@ def make_device(original: Device, *, handle_of: Native | None = None) -> Device:
     return _round_trip("device", original.name, original, (handle_of or original)._handle, listed)
 
 
-def select(selector: str | None = None) -> Device:
-    """The GPU that a filter selector chooses, or else the default selector for GPUs."""
+def print_selected(selector: str | None = None) -> None:
+    """The backend of the GPU that a filter selector chooses, or else the default selector for GPUs."""
     chosen = dpctl.SyclDevice(selector) if selector else dpctl.select_gpu_device()
     backends = f"backend={chosen.backend.name} platform={chosen.sycl_platform.backend.name}"
-    native.say(f"select chosen {backends}")
-    return Device("chosen", chosen)
+    native.say(f"selected {backends}")
 
 
 def print_feature_macro() -> None:

@@ -30,6 +30,8 @@ def is_immediate(commands: Native) -> bool:
 def property_bits(properties: Sequence[str]) -> int:
     for name in set(properties) - _PROPERTIES.keys():
         raise ValueError(f"a queue's properties are {', '.join(_PROPERTIES)}, not {name!r}")
+    if "compute-index" in properties and len(set(properties)) > 1:
+        raise ValueError("compute-index is there to be refused, and goes with no other property")
     return sum(_PROPERTIES[name] for name in set(properties))
 
 

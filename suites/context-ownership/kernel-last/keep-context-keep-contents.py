@@ -28,7 +28,7 @@ with case() as t:
 
     home.release()
 
-    # What is left holds what it needs.
+    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
     # CHECK-NOT: destroy home
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch function in=home on=device0 via=commands
@@ -38,7 +38,7 @@ with case() as t:
 
     bundle.release()
 
-    # What is left holds what it needs.
+    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
     # CHECK-NOT: destroy code
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch function in=home on=device0 via=commands
@@ -59,7 +59,6 @@ with case() as t:
     for native in commands, function, code:
         native.destroy()
 
-# Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
 # S30 under keep the runtime never destroys the handle; the application does.
 # CHECK: destroy home by=app
 

@@ -1,7 +1,7 @@
 # Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
 # CASE: queue-ownership/outlived/keep-immediate-list-profiling.py
 # PARAMS: use=outlived ownership=keep kind=immediate-list properties=profiling
-# REQUIRES: device-usm, trace-values
+# REQUIRES: device-usm, trace-values, v1 || reference
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -1,7 +1,6 @@
 # Generated from templates/teardown/exit.py.j2; edit that, then run `zelit generate`.
 # CASE: teardown/in-globals/keep-buffer.py
 # PARAMS: objects=in-globals ownership=keep held=buffer
-# CATCHES: keep-freed
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

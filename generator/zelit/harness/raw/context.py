@@ -21,7 +21,6 @@ _TYPES = {
     for name, number in ABI.enums["ze_memory_type_t"].items()
 }
 _ELEMENT = "int32"
-_PAGE = 4096
 
 
 class RawContext:
@@ -107,8 +106,8 @@ class RawContext:
         return self._copy("done", target._address(start), source._address(start), size, after)
 
     def touch(self, memory: Block) -> None:
-        """Have this device fill its first page. A small copy might be left to the host."""
-        zeros = (memory._pointer, bytes(1), 1, min(_PAGE, memory._size))
+        """Have this device fill all of it: a driver may commit only the pages that are used."""
+        zeros = (memory._pointer, bytes(1), 1, memory._size)
         self._append("done", "zeCommandListAppendMemoryFill", *zeros, after=None).wait()
 
     def _copy(

@@ -13,15 +13,15 @@ _MIB = 1 << 20
 def walk() -> dict[int, str]:
     """Read every memory module, and give each one's place: DRIVER.DEVICE.MODULE."""
     places: dict[int, str] = {}
+    overfull = 0
     for i, driver in enumerate(sysman.drivers()):
         for j, device in enumerate(sysman.devices(driver)):
             try:
-                places |= {
-                    module: f"{i}.{j}.{k}" for k, module in enumerate(sysman.modules(device))
-                }
+                own = {module: f"{i}.{j}.{k}" for k, module in enumerate(sysman.modules(device))}
+                overfull += sum(not _fits(module, place) for module, place in own.items())
+                places |= own
             except sysman.LackError as lack:  # an NPU, say
-                native.say(f"device {i}.{j} has no modules: {lack}")
-    overfull = sum(not _fits(module, place) for module, place in places.items())
+                native.say(f"device {i}.{j} has no module to read: {lack}")
     native.say(f"walk modules overfull={overfull} read={len(places)}")
     return places
 

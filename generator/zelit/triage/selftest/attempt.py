@@ -37,6 +37,8 @@ class Attempt:
             return Result.UNFIT
         if self.control.status == Status.UNSUPPORTED or self.planted is None:
             return Result.NOT_RUN
+        if self._is_hidden:
+            return Result.NOT_RUN
         if self._takes_away:
             is_caught = self.planted.status == Status.UNSUPPORTED
         else:
@@ -57,7 +59,20 @@ class Attempt:
             return self.control.summary or self.control.status
         if self.planted is None:
             return "the run stopped before it"
+        if self._is_hidden:
+            return f"a known failure hides it: {self.control.signature}"
         return _spell(self.planted)
+
+    @property
+    def _is_hidden(self) -> bool:
+        """Whether the stack has this very fault already, so that planting it changes nothing."""
+        start, planted = FAULTS[self.fault].hidden_by, self.planted
+        return (
+            start is not None
+            and planted is not None
+            and self.control.status == planted.status == Status.XFAIL
+            and any(part.startswith(start) for part in self.control.parts)
+        )
 
     @property
     def _takes_away(self) -> bool:
