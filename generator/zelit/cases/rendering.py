@@ -119,7 +119,7 @@ def _split(marked: str, fallback: str) -> tuple[list[str], list[str]]:
         line = _ORIGIN.sub("", raw).rstrip()
         previous = lines[-1] if lines else ""
         opens_block = previous.endswith(":") and not previous.lstrip().startswith("#")
-        if line or (previous and not opens_block):
+        if line or (previous and not opens_block and not previous.startswith("# PARAMS:")):
             lines.append(line)
             origins.append(next(iter(_ORIGIN.findall(raw)), fallback))
     return (lines if lines[-1] else lines[:-1]), origins

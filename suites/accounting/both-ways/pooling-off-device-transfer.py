@@ -1,7 +1,6 @@
 # Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
 # CASE: accounting/both-ways/pooling-off-device-transfer.py
 # PARAMS: scenario=both-ways pooling=off memory=device ownership=transfer
-
 # CATCHES: transfer-leaks, keep-freed, double-free, free-in-wrong-context
 # TAGS: smoke
 # REQUIRES: device-usm, trace-values

@@ -1,7 +1,6 @@
 # Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
 # CASE: accounting/past-the-pool/pooling-off-shared-keep.py
 # PARAMS: scenario=past-the-pool pooling=off memory=shared ownership=keep
-
 # REQUIRES: shared-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

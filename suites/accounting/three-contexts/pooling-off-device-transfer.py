@@ -1,7 +1,6 @@
 # Generated from templates/accounting/frees.py.j2; edit that, then run `zelit generate`.
 # CASE: accounting/three-contexts/pooling-off-device-transfer.py
 # PARAMS: scenario=three-contexts pooling=off memory=device ownership=transfer
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

@@ -1,7 +1,6 @@
 # Generated from templates/context-ownership/order.py.j2; edit that, then run `zelit generate`.
 # CASE: context-ownership/buffer-last/transfer-context-transfer-contents.py
 # PARAMS: last=buffer context=transfer contents=transfer
-
 # CATCHES: free-while-in-use
 # TAGS: smoke
 # REQUIRES: device-usm, trace-values

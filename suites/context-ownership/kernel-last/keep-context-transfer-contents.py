@@ -1,7 +1,6 @@
 # Generated from templates/context-ownership/order.py.j2; edit that, then run `zelit generate`.
 # CASE: context-ownership/kernel-last/keep-context-transfer-contents.py
 # PARAMS: last=kernel context=keep contents=transfer
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels

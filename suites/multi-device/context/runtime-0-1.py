@@ -1,7 +1,6 @@
 # Generated from templates/multi-device/context.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/context/runtime-0-1.py
 # PARAMS: made_by=runtime devices=0-1
-
 # REQUIRES: device-usm, two-devices, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, peers, usm

@@ -1,7 +1,6 @@
 # Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/copy/pulled-1-to-0-large-app.py
 # PARAMS: route=pulled direction=1-to-0 size=large made_by=app
-
 # CATCHES: peer-copy-corrupt, peer-copy-refused
 # REQUIRES: device-usm, two-devices, trace-values, peer-access
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"

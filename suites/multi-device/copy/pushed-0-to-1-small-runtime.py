@@ -1,7 +1,6 @@
 # Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/copy/pushed-0-to-1-small-runtime.py
 # PARAMS: route=pushed direction=0-to-1 size=small made_by=runtime
-
 # CATCHES: peer-copy-corrupt, peer-residency
 # REQUIRES: device-usm, two-devices, trace-values, peer-access
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"

@@ -1,7 +1,6 @@
 # Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/copy/pushed-1-to-0-small-app.py
 # PARAMS: route=pushed direction=1-to-0 size=small made_by=app
-
 # REQUIRES: device-usm, two-devices, trace-values, peer-access
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, peers, usm

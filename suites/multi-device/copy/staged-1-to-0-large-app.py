@@ -1,7 +1,6 @@
 # Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/copy/staged-1-to-0-large-app.py
 # PARAMS: route=staged direction=1-to-0 size=large made_by=app
-
 # REQUIRES: device-usm, host-usm, two-devices, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, peers, usm

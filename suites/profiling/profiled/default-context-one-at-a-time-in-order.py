@@ -1,7 +1,6 @@
 # Generated from templates/profiling/profiled.py.j2; edit that, then run `zelit generate`.
 # CASE: profiling/profiled/default-context-one-at-a-time-in-order.py
 # PARAMS: context=default pace=one-at-a-time order=in-order
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, timing, usm

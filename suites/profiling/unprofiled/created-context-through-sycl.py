@@ -1,7 +1,6 @@
 # Generated from templates/profiling/unprofiled.py.j2; edit that, then run `zelit generate`.
 # CASE: profiling/unprofiled/created-context-through-sycl.py
 # PARAMS: context=created through=sycl
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, timing, usm

@@ -1,7 +1,6 @@
 # Generated from templates/round-trip/runtime-made.py.j2; edit that, then run `zelit generate`.
 # CASE: round-trip/runtime-made/bundle.py
 # PARAMS: object=bundle
-
 # CATCHES: keep-freed
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"

@@ -1,7 +1,6 @@
 # Generated from templates/round-trip/runtime-made.py.j2; edit that, then run `zelit generate`.
 # CASE: round-trip/runtime-made/queue.py
 # PARAMS: object=queue
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, interop, kernels

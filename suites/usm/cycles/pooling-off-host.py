@@ -1,7 +1,6 @@
 # Generated from templates/usm/owned.py.j2; edit that, then run `zelit generate`.
 # CASE: usm/cycles/pooling-off-host.py
 # PARAMS: scenario=cycles pooling=off memory=host
-
 # REQUIRES: host-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, usm

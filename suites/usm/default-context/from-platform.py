@@ -1,7 +1,6 @@
 # Generated from templates/usm/default-context.py.j2; edit that, then run `zelit generate`.
 # CASE: usm/default-context/from-platform.py
 # PARAMS: source=platform
-
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, usm

@@ -1,7 +1,6 @@
 # Generated from templates/usm/imported.py.j2; edit that, then run `zelit generate`.
 # CASE: usm/imported/shared-through-queue.py
 # PARAMS: memory=shared through=queue
-
 # REQUIRES: device-usm, shared-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, usm
