@@ -103,7 +103,7 @@ def make_device(original: Device, *, handle_of: Native | None = None) -> Device:
 
 
 def print_selected(selector: str | None = None) -> None:
-    """The backend of the GPU that a filter selector chooses, or else the default selector for GPUs."""
+    """The backend of the GPU that a filter selector chooses, or else the default one."""
     chosen = dpctl.SyclDevice(selector) if selector else dpctl.select_gpu_device()
     backends = f"backend={chosen.backend.name} platform={chosen.sycl_platform.backend.name}"
     native.say(f"selected {backends}")
