@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -30,3 +32,19 @@ def test_two_steps_make_an_entry_once_and_blame_no_other_zelit(tmp_path, capsys)
         both = [steps.start(cache.ensure_at, tmp_path / "entry", make, "making") for _ in "12"]
     assert [each.result() for each in both] == [tmp_path / "entry"] * 2 and len(made) == 1
     assert "another zelit" not in capsys.readouterr().err
+
+
+def test_a_step_never_sees_sysconfig_half_filled():
+    source = """
+import sysconfig, time
+from zelit.stacks.together import Steps
+
+fill = sysconfig._init_posix
+sysconfig._init_posix = lambda variables: (time.sleep(0.2), fill(variables))
+sysconfig._CONFIG_VARS, sysconfig._CONFIG_VARS_INITIALIZED = None, False
+with Steps() as steps:
+    answers = [steps.start(sysconfig.get_config_var, "EXE") for _ in range(2)]
+print([answer.result() for answer in answers])
+"""
+    done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)
+    assert done.stdout == "['', '']\n", done.stderr

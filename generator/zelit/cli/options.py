@@ -35,6 +35,14 @@ COMPLETERS = {
     "fault": completion.among(lambda: FAULTS),
 }
 
+in_parallel = click.option(
+    "-j",
+    "jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cases at a time. Default: one for each core, but one on hardware.",
+)
+
 
 def regex(pattern: str | None) -> re.Pattern[str] | None:
     """The value of --filter, as lit takes it."""

@@ -10,7 +10,7 @@ import click
 from zelit import files, progress
 from zelit.cli import completion, ending
 from zelit.cli.case_paths import CasePath
-from zelit.cli.options import regex, selecting, targeting
+from zelit.cli.options import in_parallel, regex, selecting, targeting
 from zelit.errors import ZelitError
 from zelit.resources import SUITES
 from zelit.runner import folders, launch, record
@@ -69,13 +69,7 @@ class _Display:
 )
 @click.option("--smoke", is_flag=True, help="Run only the few cases that are marked for it.")
 @click.option("--filter", "pattern", metavar="REGEX", help="Run only the cases that match.")
-@click.option(
-    "-j",
-    "jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Cases at a time. Default: one for each core, but one on hardware.",
-)
+@in_parallel
 @click.option(
     "--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60."
 )

@@ -10,7 +10,7 @@ import click
 
 from zelit import progress
 from zelit.cli.case_paths import CasePath
-from zelit.cli.options import COMPLETERS, selecting
+from zelit.cli.options import COMPLETERS, in_parallel, selecting
 from zelit.errors import ZelitError, unknown
 from zelit.files import write_atomically
 from zelit.harness.faults import FAULTS
@@ -32,13 +32,7 @@ _SUMMARY = "selftest.json"
 @click.option(
     "--smoke", is_flag=True, help="Plant the ownership faults under the cases tagged `smoke`."
 )
-@click.option(
-    "-j",
-    "jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Cases at a time. Default: one for each core, but one on hardware.",
-)
+@in_parallel
 @click.option(
     "--timeout",
     type=click.IntRange(1),

@@ -1,5 +1,6 @@
 """Doing slow steps of the set-up at the same time."""
 
+import sysconfig
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -18,6 +19,8 @@ class Steps:
 
     def __init__(self) -> None:
         self._threads: list[threading.Thread] = []
+        # uv asks sysconfig, whose first call shows other threads half its answers before 3.12.
+        sysconfig.get_config_vars()
 
     def __enter__(self) -> Self:
         return self
