@@ -93,6 +93,16 @@ def test_the_ci_recipe_fails_the_job_and_leaves_its_evidence(shell):
     assert list(shell.folder.glob("conformance/profiles/*/*.toml"))
 
 
+def test_a_family_is_the_one_template_and_declaration_that_its_page_shows(shell):
+    blocks = dict(FENCED.findall(page("families")))
+    family = shell.folder / "my-templates/mine"
+    family.mkdir(parents=True)
+    (family / "family.toml").write_text(blocks["toml"])
+    (family / "scale.py.j2").write_text(blocks["jinja"])
+    shell("zelit generate --templates my-templates -o own-suite")
+    assert "families: 1 caught" in shell("zelit selftest own-suite/mine --adapter v1")
+
+
 @pytest.mark.stacks
 def test_the_triage_page_shows_what_its_commands_print(shell):
     setting = re.search(r"^on=.*", page("triage"), re.MULTILINE)[0]

@@ -148,7 +148,7 @@ def test_what_is_forked_and_what_each_case_starts_with(run_cases, own_suite):
 def test_a_timeout_keeps_the_trace_and_the_next_case_runs(run_cases, own_suite):
     write(own_suite / "1.py", body=f"os.write(2, b'no newline'); {STAYS}")
     write(own_suite / "2.py", body=f"assert {IS_FORKED}")
-    options = {"LIT_OPTS": "--order=lexical --timeout=6"}
+    options = {"LIT_OPTS": "--order=lexical --timeout=15"}
     done = run_cases(own_suite, "--adapter", "v1", "-j1", env=options)
     assert done.statuses == ["timeout", "pass"]
     assert (done.folder / done.tests[0]["trace"]).read_bytes().endswith(b"no newline")

@@ -276,3 +276,13 @@ def test_findings_that_repeat_are_one(log, explained):
     for _ in range(300):
         trace.call("zeEventHostSynchronize", "ERROR_DEVICE_LOST")
     assert brief(explained(trace), "line", "count") == [("failed-call", 6, 300)]
+
+
+def test_what_a_case_abandons_on_purpose_is_no_leak(log, explained):
+    def kinds(*markers):
+        trace = log().start().alloc(0x1000)
+        for marker in markers:
+            trace.mark(marker)
+        return {each["kind"] for each in explained(trace.teardown())["findings"]}
+
+    assert (kinds("end"), kinds("abandon", "end")) == ({"leak"}, set())

@@ -92,8 +92,8 @@ private:
 // Work that is held back by an event signals its own at once. Work that can start is spared: there
 // the fault would be a race, which a case could lose.
 struct EventSignalsEarly : Fault {
-  void onHeld(Command& command) override {
-    if (command.work && command.signal) {
+  void onQueued(Command& command, const Stream& stream) override {
+    if (command.work && command.signal && stream.wouldHold(command)) {
       *command.signal = {true, deviceTime(), deviceTime()};
       command.signal = nullptr;
     }

@@ -8,6 +8,7 @@ namespace refdev {
 
 class Allocation;
 struct Device;
+struct Stream;
 
 // A fault overrides the hooks that it needs. This class itself is a sound driver. A hook may
 // refuse, but gives no reason: a diagnostic would say what a GPU's driver doesn't.
@@ -17,8 +18,8 @@ struct Fault {
   // Called as each command is appended to a list, and again as it is handed to a device.
   virtual void onAppend(Command&) {}
   virtual void onSubmit(Command&) {}
-  // Then, if the command or one before it in its stream still waits for an event.
-  virtual void onHeld(Command&) {}
+  // Then as it joins its stream.
+  virtual void onQueued(Command&, const Stream&) {}
 
   virtual void onLaunch(opencl::Launch&, const spirv::EntryPoint&) {}
   virtual void onKernelTimestamps(ze_kernel_timestamp_data_t&) {}

@@ -40,9 +40,10 @@ ze_result_t Stream::synchronize(uint64_t timeoutNs) const {
   return hostWait([&] { return completed >= goal; }, timeoutNs);
 }
 
-bool Stream::held() const {
-  return std::any_of(pending.begin(), pending.end(),
-                     [](const auto& submitted) { return isWaiting(submitted.command); });
+bool Stream::wouldHold(const Command& next) const {
+  return isWaiting(next) || std::any_of(pending.begin(), pending.end(), [](const auto& submitted) {
+           return isWaiting(submitted.command);
+         });
 }
 
 void Worker::submit(const std::shared_ptr<Stream>& stream, Command command) {
@@ -51,8 +52,7 @@ void Worker::submit(const std::shared_ptr<Stream>& stream, Command command) {
     started_ = true;
   }
   plantedFault().onSubmit(command);
-  if (isWaiting(command) || stream->held())
-    plantedFault().onHeld(command);
+  plantedFault().onQueued(command, *stream);
   std::vector<Allocation*> allocations;
   for (const void* pointer : command.pointers) {
     Allocation* allocation = Allocation::around(pointer);

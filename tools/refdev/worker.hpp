@@ -23,8 +23,8 @@ struct Stream {
 
   // Waits for the commands submitted so far.
   ze_result_t synchronize(uint64_t timeoutNs) const;
-  // Whether any of them waits for an event.
-  bool held() const;
+  // Whether `next`, or a command before it, waits for an event. This looks at every one.
+  bool wouldHold(const Command& next) const;
 };
 
 class Worker {

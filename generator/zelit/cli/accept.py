@@ -37,8 +37,8 @@ def command(run: Path, reason: str, suites: Path | None, as_json: bool) -> None:
         click.echo(json.dumps({"additions": added, "errors": errors}, indent=1))
     elif additions:
         for path, entries, cases in additions:
-            more = "1 more entry" if entries == 1 else f"{entries} more entries"
-            click.echo(f"{path}: {more}, for {counted(cases, 'case')}")
+            # Always in the plural: scripts read this line.
+            click.echo(f"{path}: {entries} more entries, for {cases} cases")
     else:
         click.echo("Nothing to accept: the baseline expects every failure of this run.")
     if errors:

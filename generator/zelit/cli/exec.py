@@ -8,6 +8,7 @@ import click
 from zelit import progress
 from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
+from zelit.stacks import pytest_tools
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
@@ -20,16 +21,23 @@ from zelit.stacks.selection import Selection
 def command(arguments: tuple[str, ...], options: dict[str, str]) -> None:
     """Run COMMAND on the selected stack and device. `python` is the stack's.
 
-    The exit status is the command's.
+    The exit status is the command's. One that names pytest gets it, for dpctl's own tests.
 
     Example: zelit exec --adapter v2 -- python -m dpctl --full-list
     """
     environment = provision(Selection.from_options(options))
     if environment.device.simulated:
         progress.say("SIMULATED: the reference device runs this on the CPU")
+    variables = environment.variables
+    if any("pytest" in word for word in arguments):
+        try:
+            if tools := pytest_tools.install(environment.stack):
+                variables["PYTHONPATH"] += f"{os.pathsep}{tools}"
+        except ZelitError as error:  # the command may not need it after all
+            progress.say(f"warning: {error}")
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
-        os.execvpe(arguments[0], arguments, environment.variables)
+        os.execvpe(arguments[0], arguments, variables)
     except OSError as error:
         raise ZelitError(f"can't run {arguments[0]}: {error.strerror}") from error

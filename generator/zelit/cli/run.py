@@ -142,7 +142,7 @@ def command(
         raise ZelitError("--resume takes the paths and options from the run: add only -j")
     regex(pattern)
     if junit:
-        _make_way(Path(junit))
+        _make_way(Path(junit), output)
     if git_bisect:
         # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
         Selection.from_options(options | {"driver": None})
@@ -188,8 +188,9 @@ def command(
     sys.exit(status)
 
 
-def _make_way(junit: Path) -> None:
+def _make_way(junit: Path, output: str | None) -> None:
     """If the set-up fails, an earlier run's results must not stand for this one."""
     files.check_writable("--junit", junit)
-    if junit.is_file() and not junit.is_symlink():
+    moves_aside = output and junit.resolve().is_relative_to(Path(output).resolve())  # with its run
+    if junit.is_file() and not junit.is_symlink() and not moves_aside:
         junit.unlink()

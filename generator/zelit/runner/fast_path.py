@@ -36,7 +36,12 @@ def taken(setting: Setting, folder: str) -> Iterator[None]:
     shell = lit.TestRunner._executeShCmd
 
     def execute(command: Any, state: Any, results: list[Any], timer: Any) -> Any:
-        endings = _run(command, state, timer, setting) if _is_plain(state, folder, setting) else []
+        try:
+            is_plain = _is_plain(state, folder, setting)
+            endings = _run(command, state, timer, setting) if is_plain else []
+        except BaseException:
+            timer.cancel()  # lit doesn't, and the worker would wait for it
+            raise
         if not endings:
             return shell(command, state, results, timer)
         for each, (status, stdout, stderr) in zip(command.commands, endings, strict=True):

@@ -16,6 +16,7 @@ from zelit.files import write_atomically
 from zelit.runner import folders, hardware_pass, journal, shape
 from zelit.runner.status import Status
 from zelit.stacks import host
+from zelit.stacks.device import REFERENCE
 from zelit.stacks.environment import Environment
 from zelit.stacks.observation import Observation
 
@@ -106,7 +107,7 @@ class Run:
     def describe(self, observed: Sequence[tuple[Environment, Observation]], resumed: bool) -> None:
         """Record the set-up. Outcomes from two set-ups never share a run."""
         set_up = _set_up(observed)
-        if self.outcomes and (changed := list(_changes(self.record, set_up))):
+        if self.outcomes and (changed := list(_changes(_tested(self.record), _tested(set_up)))):
             raise ZelitError(
                 f"can't resume {self.folder}, for {CHANGED}: {', '.join(changed)}. Start a new run."
             )
@@ -219,6 +220,23 @@ def _set_up(observed: Sequence[tuple[Environment, Observation]]) -> dict[str, An
             },
         },
     }
+
+
+def _tested(set_up: dict[str, Any]) -> dict[str, Any]:
+    """Without zelit's own version and builds, so that an upgrade of zelit is no change."""
+    own = ["libzelit_bridge"]
+    if set_up["device"] and set_up["device"]["name"].startswith(REFERENCE):
+        own.append("libzelit_refdev")
+
+    def is_own(item: object) -> bool:
+        return isinstance(item, str) and Path(item).name.startswith(tuple(own))
+
+    def without(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {k: without(v) for k, v in value.items() if not (is_own(k) or is_own(v))}
+        return [each for each in value if not is_own(each)] if isinstance(value, list) else value
+
+    return set_up | {"zelit": None, "stack": without(set_up["stack"])}
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], where: str = "") -> Iterable[str]:

@@ -13,6 +13,7 @@ _LOADER = "loader-"
 _SHARED = {
     "reference": (("reference/device", "reference/opencl"), "with its OpenCL CPU runtime"),
     "pythons": (("pythons/*",), "for bundles, and stacks with no dpctl for this Python"),
+    "pytest": (("pytest/*",), "for dpctl's own tests"),
     "parts": (("parts/*",), "of bundles, which share most files with the above"),
 }
 

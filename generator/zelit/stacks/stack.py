@@ -13,7 +13,6 @@ from zelit.stacks import bundled, cache, catalogue, conda, prefixes, resident, w
 
 # Released together. Left alone, a resolver would mix their releases.
 _INTEL_PACKAGES = ("intel-sycl-rt", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur")
-_TEST_TOOLS = ("pytest", "setuptools", "cython")  # what dpctl's own tests import and build with
 _FIRST_WITH_V2 = Version("2025.2")
 
 NUMBA_DPEX_ENTRY = "stacks/numba-dpex"  # in a bundle, where no key tells it from its release
@@ -110,12 +109,10 @@ def _release(release: str, extras: Sequence[str] = ()) -> Stack:
         wheels.make_venv(folder, python)
         for arguments in steps:
             wheels.install(folder, arguments, what)
-        if not extras:
-            _install_test_tools(folder)
         if series.headers and not extras:
             _install_headers(folder, series.headers)
 
-    key = [str(python), *map(" ".join, steps), *(() if extras else _TEST_TOOLS)]
+    key = [str(python), *map(" ".join, steps)]
     folder = cache.ensure(f"stacks/{release}", key, make, f"installing {what}")
     return Stack(release, release, folder / "bin/python", (folder / "lib",), folder / "include")
 
@@ -130,9 +127,8 @@ def _added(name: str) -> Stack:
     def make(folder: Path) -> None:
         wheels.make_venv(folder, python)
         wheels.install(folder, ["--no-deps", *packages], f"dpctl for {name}")
-        _install_test_tools(folder)
 
-    key = [str(python), *packages, *_TEST_TOOLS]
+    key = [str(python), *packages]
     folder = cache.ensure(f"stacks/{name}", key, make, f"installing dpctl for {name}")
     libraries = (*prefix.libraries, folder / "lib")
     return Stack(name, prefix.release, folder / "bin/python", libraries, prefix.headers)
@@ -144,14 +140,6 @@ def _interpreter(series: catalogue.Series) -> Path:
     if series.python is None or ours <= Version(series.python):
         return Path(sys.executable).resolve()
     return conda_python(series.python)
-
-
-def _install_test_tools(folder: Path) -> None:
-    """Beside site-packages, so that no bundle carries them and no case pays for their hooks."""
-    target = ["--target", str(folder / "test-tools")]
-    wheels.install(folder, [*target, *_TEST_TOOLS], "pytest for dpctl's tests", bytecode=False)
-    site_packages = next(folder.glob("lib/python3.*/site-packages"))
-    (site_packages / "test-tools.pth").write_text("../../../test-tools\n")
 
 
 def _install_headers(folder: Path, spec: str) -> None:

@@ -15,18 +15,10 @@ def make_venv(folder: Path, python: Path, *, uv: Path | None = None) -> None:
     _uv(uv, arguments, "make a Python environment", folder)
 
 
-def install(
-    folder: Path,
-    arguments: Sequence[str],
-    what: str,
-    *,
-    uv: Path | None = None,
-    bytecode: bool = True,
-) -> None:
+def install(folder: Path, arguments: Sequence[str], what: str, *, uv: Path | None = None) -> None:
     """Install into the environment `folder`; `arguments` are those of `uv pip install`."""
     # Without bytecode every case would pay for compiling numpy again on a read-only cache.
-    compiling = ["--compile-bytecode"] if bytecode else []
-    command = ["pip", "install", *compiling, "--python", str(folder / "bin/python")]
+    command = ["pip", "install", "--compile-bytecode", "--python", str(folder / "bin/python")]
     _uv(uv, [*command, *arguments], f"install {what}", folder)
 
 

@@ -130,6 +130,8 @@ class Ledger:
 
     def left(self) -> list[Object]:
         """The objects that a call created and none has destroyed, oldest first."""
+        if self._is_abandoned:  # on purpose, so none is a leak
+            return []
         return [live for live in self.objects.all_live() if live.by != _UNTRACED]
 
     def _identify(self, kind: str, handle: int | None, name: str) -> str:
@@ -301,7 +303,7 @@ class Ledger:
         for entry in self.unreturned():
             self._find(findings.UNRETURNED_CALL, entry.call, "never returned", entry.line)
         # What a case leaves behind when it stops early is no leak of the runtime's.
-        for left in self.left() if ended and not self._is_abandoned else []:
+        for left in self.left() if ended else []:
             detail = f"{left.kind} made{left.place} by={left.by}, still there at exit"
             self._find(findings.LEAK, left.name, detail, left.line)
         yield from self._accounts() if self.has_values else []
