@@ -1,6 +1,7 @@
 # Generated from templates/teardown/exit.py.j2; edit that, then run `zelit generate`.
 # CASE: teardown/released/transfer-buffer.py
 # PARAMS: objects=released ownership=transfer held=buffer
+# CATCHES: transfer-leaks
 # REQUIRES: device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
