@@ -1,7 +1,7 @@
 """The application that a case plays: the `t` of `with case() as t`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import dpctl
 import dpctl.program
@@ -32,7 +32,6 @@ class Application:
         bridge.library()  # before the runtime starts, as an application's own code is loaded
         self._devices = devices()
         self._contexts: list[Context] = []
-        self._cleanup = ExitStack()  # of what is in no one context
         self._is_abandoned = False
 
     def device(self, index: int) -> Device:
@@ -108,7 +107,6 @@ class Application:
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()
         bridge.call("flush_scheduler")
-        self._cleanup.close()
         for context in reversed(self._contexts):
             context._release()
 

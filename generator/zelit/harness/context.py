@@ -39,6 +39,9 @@ class Context(NativeContext, Submitter):
             self._sycl = self._wrap_new(ownership)
         elif made_by == "runtime":
             self._sycl = self._have_made()
+            handle = bridge.make("native_context", self._pointer)
+            markers.write(markers.NATIVE, f"context {handle:#x} {name}")
+            self._native = Native(name, handle, "zeContextDestroy", is_ours=False)
         else:
             raise ValueError(f"a context is made by the app or the runtime, not by {made_by!r}")
         self._queue = self._own_queue(queue)
@@ -172,11 +175,7 @@ class Context(NativeContext, Submitter):
         return context
 
     def _have_made(self) -> Any:
-        context = dpctl.SyclContext([device._sycl for device in self._devices])
-        handle = bridge.make("native_context", context.addressof_ref())
-        markers.write(markers.NATIVE, f"context {handle:#x} {self.name}")
-        self._native = Native(self.name, handle, "zeContextDestroy", is_ours=False)
-        return context
+        return dpctl.SyclContext([device._sycl for device in self._devices])
 
     def _own_queue(self, kind: str) -> Any:
         if kind == "sycl":

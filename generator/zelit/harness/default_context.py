@@ -5,11 +5,8 @@ from typing import Any
 
 import dpctl
 
-from zelit.harness import bridge
 from zelit.harness.context import Context
-from zelit.harness.custody import Native
 from zelit.harness.device import Device
-from zelit.trace import markers
 
 
 class DefaultContext(Context):
@@ -20,10 +17,6 @@ class DefaultContext(Context):
 
     def _have_made(self) -> Any:
         device = self._device._sycl
-        sycl = (
+        return (
             dpctl.SyclContext(device) if self._is_cached else device.sycl_platform.default_context
         )
-        handle = bridge.make("native_context", sycl.addressof_ref())
-        markers.write(markers.NATIVE, f"context {handle:#x} {self.name}")
-        self._native = Native(self.name, handle, "zeContextDestroy", is_ours=False)
-        return sycl

@@ -45,9 +45,13 @@ def expect(call_name: str, name: str, by: str) -> None:
     markers.write(markers.CALL, f"{call_name} {name} {by}")
 
 
-def create(call_name: str, name: str, *arguments: Any) -> int:
+def check_name(name: str) -> None:
     if not name or name.split() != [name] or "#" in name or not name.isascii():
         raise ValueError(f"a name is one word of ASCII with no #, and {name!r} is not")
+
+
+def create(call_name: str, name: str, *arguments: Any) -> int:
+    check_name(name)
     expect(call_name, name, "app")
     return int(call(call_name, *arguments))
 

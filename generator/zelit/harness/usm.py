@@ -107,8 +107,7 @@ def alloc(queue: Submitter, name: str, kind: str, values: Any) -> Memory:
     """Have dpctl allocate host, shared or device memory for int32 `values`, between guards."""
     if kind not in _TYPES:
         raise ValueError(f"memory is one of {', '.join(_TYPES)}, not {kind!r}")
-    if name.split() != [name] or "#" in name or not name.isascii():
-        raise ValueError(f"a name is one word of ASCII with no #, and {name!r} is not")
+    native.check_name(name)
     payload = to_array(values, "int32").ravel()
     layout = Layout.around(payload)
     with _refusals(dpctl.memory.USMAllocationError):
