@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
+from zelit.bundle import part, tool
 from zelit.resources import ROOT
-from zelit.stacks.bundle import part, tool
 from zelit.stacks.stack import conda_python
 
 pytestmark = pytest.mark.wheel

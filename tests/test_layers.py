@@ -12,7 +12,10 @@ from zelit.resources import PACKAGE, ROOT
 
 # The modules at the package's top lie under every layer.
 BASE = "*.py"
-LAYERS = ["cli", "triage", "runner", "cases", "profiles", "stacks", "harness", "trace", "ze", BASE]
+LAYERS = [
+    *("cli", "selftest", "probe", "triage", "remote", "bundle", "tracing", "explain", "runner"),
+    *("cases", "profiles", "stacks", "devices", "install", "harness", "trace", "ze", BASE),
+]
 THIRD_PARTY = {
     "harness": {"dpctl", "numba_dpex", "numpy"},
     "trace": set(),

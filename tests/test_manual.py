@@ -13,8 +13,8 @@ import click
 import pytest
 
 from zelit.cli import main
+from zelit.devices import host
 from zelit.resources import ROOT
-from zelit.stacks import host
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from zelit.runner.remote import store
-from zelit.stacks import bundle, catalogue
+from zelit import bundle
+from zelit.remote import store
+from zelit.stacks import catalogue
 from zelit.stacks.selection import Selection
 
 pytestmark = pytest.mark.bundle

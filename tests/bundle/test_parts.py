@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
+from zelit.bundle import glibc, part
 from zelit.errors import ZelitError
 from zelit.stacks import resident
-from zelit.stacks.bundle import glibc, part
 
 
 @pytest.fixture(autouse=True)

@@ -12,9 +12,9 @@ from filecheck.main import main as python_filecheck
 from zelit.cases.source import Source
 from zelit.harness.faults import FAULTS
 from zelit.resources import SUITES
+from zelit.selftest import cases
 from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
-from zelit.triage.selftest import cases
 
 pytestmark = pytest.mark.llvm
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from zelit.triage.probe import subject
-from zelit.triage.probe.examination import examine
+from zelit.probe import subject
+from zelit.probe.examination import examine
 
 
 @pytest.fixture(scope="session")

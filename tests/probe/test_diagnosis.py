@@ -6,9 +6,9 @@ import pytest
 
 from zelit.harness.arms import plan
 from zelit.harness.arms.plan import Plan
-from zelit.triage.probe import diagnosis, subject, survey
-from zelit.triage.probe.arm import Arm, Outcome, Result, Runner
-from zelit.triage.probe.blame import Blame, Call
+from zelit.probe import diagnosis, subject, survey
+from zelit.probe.arm import Arm, Outcome, Result, Runner
+from zelit.probe.blame import Blame, Call
 
 REFUSED = Call("zeEventPoolCreate", "ZE_RESULT_ERROR_UNKNOWN")
 FAILED = Call("urQueueCreate", "UR_RESULT_ERROR_UNKNOWN")

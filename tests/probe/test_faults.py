@@ -5,8 +5,8 @@ import json
 import pytest
 
 from zelit.harness.arms.plan import Plan
-from zelit.triage.probe import blame, report, subject
-from zelit.triage.probe.arm import Arm, Runner
+from zelit.probe import blame, report, subject
+from zelit.probe.arm import Arm, Runner
 
 
 def only_finding(probe):

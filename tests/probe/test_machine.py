@@ -2,8 +2,8 @@
 
 import pytest
 
+from zelit.probe import machine
 from zelit.stacks import sysman
-from zelit.triage.probe import machine
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from zelit.triage.probe.markup import Listing, Paragraph, Quoted, Table, markdown, text
+from zelit.probe.markup import Listing, Paragraph, Quoted, Table, markdown, text
 
 
 @pytest.mark.parametrize(

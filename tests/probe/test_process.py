@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from zelit.harness.arms.plan import Plan
-from zelit.triage.probe import arm, process
+from zelit.probe import arm, process
 
 PRELUDE = """
 import json, os, signal, sys, time

@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from zelit.devices.device import Device
 from zelit.errors import ZelitError
-from zelit.stacks.device import Device
+from zelit.probe import report, subject
+from zelit.probe.examination import examine
 from zelit.stacks.selection import Selection
-from zelit.triage.probe import report, subject
-from zelit.triage.probe.examination import examine
-from zelit.triage.suspects import Suspects
+from zelit.stacks.suspects import Suspects
 
 
 @pytest.fixture

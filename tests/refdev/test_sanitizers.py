@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from zelit.stacks import native, refdev
+from zelit.devices import refdev
+from zelit.install import native
 
 pytestmark = pytest.mark.sanitizers
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
+from zelit.devices import host, refdev
+from zelit.remote.container import gpu_options
 from zelit.resources import SUITES
-from zelit.runner.remote.container import gpu_options
-from zelit.stacks import host, refdev
 
 servers = pytest.mark.servers
 

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 
 from zelit.cli import probe, run
 from zelit.errors import ZelitError
+from zelit.remote import address, merging, mirror
+from zelit.remote.job import Job
+from zelit.remote.plan import Plan
+from zelit.remote.shard import Shard
 from zelit.runner import record
-from zelit.runner.remote import address, merging, mirror
-from zelit.runner.remote.job import Job
-from zelit.runner.remote.plan import Plan
-from zelit.runner.remote.shard import Shard
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from zelit.errors import ZelitError
 from zelit.harness.faults import FAULTS
 from zelit.resources import ROOT, SUITES
 from zelit.runner import record
-from zelit.triage.selftest import cases
-from zelit.triage.selftest.plan import Mode, Plan
+from zelit.selftest import cases
+from zelit.selftest.plan import Mode, Plan
 
 CASE = """\
 {header}

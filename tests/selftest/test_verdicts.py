@@ -7,10 +7,10 @@ import pytest
 from zelit.harness.faults import FAULTS
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
-from zelit.triage.selftest import verdicts
-from zelit.triage.selftest.attempt import Attempt
-from zelit.triage.selftest.cases import Case
-from zelit.triage.selftest.plan import Mode, Plan
+from zelit.selftest import verdicts
+from zelit.selftest.attempt import Attempt
+from zelit.selftest.cases import Case
+from zelit.selftest.plan import Mode, Plan
 
 LEAK, TAKEN = "transfer-leaks", "no-memory-modules"
 

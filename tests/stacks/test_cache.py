@@ -4,11 +4,11 @@ import sys
 import pytest
 
 from zelit.errors import ZelitError
-from zelit.stacks import cache, programs
+from zelit.install import cache, programs
 
 # Makes an entry, and waits half-way for a line of input.
 MAKER = """
-from zelit.stacks import cache
+from zelit.install import cache
 
 def make(folder):
     (folder / "first").touch()

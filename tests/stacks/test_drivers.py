@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
+from zelit.devices import host
 from zelit.resources import SUITES
-from zelit.stacks import host
 
 USED = "buffer-ownership/used"
 CASE = f"{USED}/keep-device.py"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from zelit.stacks import cache, conda
+from zelit.install import cache, conda
 
 COUNTED = "accounting/raw/pooling-off-shared-other-device.py"
 

@@ -1,7 +1,8 @@
 import pytest
 
+from zelit.devices import device, host
 from zelit.errors import ZelitError
-from zelit.stacks import catalogue, device, host, prefixes
+from zelit.stacks import catalogue, prefixes
 from zelit.stacks.selection import Selection
 
 

@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from zelit.stacks import native, sysman
+from zelit.install import native
+from zelit.stacks import sysman
 from zelit.stacks.observation import observe
 
 LOADER = "libze_loader.so.1"

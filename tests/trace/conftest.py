@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from zelit.trace.explain import rendering
-from zelit.trace.explain.reading import explain
+from zelit.explain import rendering
+from zelit.explain.reading import explain
 
 
 class Written:

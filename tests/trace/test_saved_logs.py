@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zelit.errors import ZelitError
-from zelit.trace.explain import reading, rendering, unpacking
+from zelit.explain import reading, rendering, unpacking
 
 NAMES = sorted(path.stem for path in (Path(__file__).parent / "logs").glob("*.log"))
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from zelit.devices import refdev
+from zelit.install import native
 from zelit.resources import SUITES, TOOLS
-from zelit.stacks import native, refdev
 from zelit.triage.bisect import sighting
 from zelit.triage.recorded import Recorded
 from zelit.ze import header

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from zelit.stacks import native
+from zelit.install import native
 from zelit.ze import header
 from zelit.ze.abi import ABI, Abi
 from zelit.ze.bindings import constant, struct

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from zelit.stacks import cache, conda, programs
+from zelit.install import cache, conda, programs
 
 RELEASE = "2025.3.2"
 STACK = "2025.3.3"  # of the same series, so it has the libsycl that its programs need

@@ -17,7 +17,7 @@ from zelit.cases.family import Plan
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.files import read_text
-from zelit.stacks import cache
+from zelit.install import cache
 
 _ORIGIN = re.compile("\0([^\0]*)\0")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from zelit import progress
+from zelit import bundle, progress
+from zelit.bundle import archive
 from zelit.cli.options import COMPLETERS, query_release
-from zelit.stacks import bundle, device
-from zelit.stacks.bundle import archive
+from zelit.devices import device
 from zelit.stacks.selection import Selection
 
 

@@ -9,9 +9,9 @@ import click
 from zelit import progress
 from zelit.cli import completion
 from zelit.errors import ZelitError
-from zelit.trace.explain import rendering
-from zelit.trace.explain.explanation import FAULT, Explanation
-from zelit.trace.explain.reading import explain
+from zelit.explain import rendering
+from zelit.explain.explanation import FAULT, Explanation
+from zelit.explain.reading import explain
 
 
 @click.command("explain")

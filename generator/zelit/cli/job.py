@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from zelit.runner.remote import there
+from zelit.remote import node
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -20,6 +20,6 @@ def command(bundle: Path, folder: Path | None) -> None:
     Example: zelit job ~/.cache/zelit/remote my-run/shards/1
     """
     if folder:
-        there.in_folder(bundle, folder)
+        node.in_folder(bundle, folder)
     else:
-        there.over_link(bundle)
+        node.over_link(bundle)

@@ -11,10 +11,12 @@ import click
 
 from zelit import progress
 from zelit.cli import completion
+from zelit.devices import device
 from zelit.errors import ZelitError, did_you_mean
 from zelit.harness.faults import FAULTS
-from zelit.runner.remote.address import FORMS
-from zelit.stacks import cache, catalogue, device, loader, prefixes
+from zelit.install import cache
+from zelit.remote.address import FORMS
+from zelit.stacks import catalogue, loader, prefixes
 from zelit.stacks.selection import ADAPTERS, Selection
 
 _OPTIONS = {

@@ -10,11 +10,11 @@ from zelit import files, progress
 from zelit.cli import completion
 from zelit.cli.options import selecting, targeting
 from zelit.errors import ZelitError
-from zelit.runner.remote import address
-from zelit.runner.remote import probe as remote
+from zelit.probe import report, subject
+from zelit.probe.examination import examine, traces_folder
+from zelit.remote import address
+from zelit.remote import probe as remote
 from zelit.runner.text import one_line, printable
-from zelit.triage.probe import report, subject
-from zelit.triage.probe.examination import examine, traces_folder
 
 
 @click.command("probe")

@@ -12,11 +12,11 @@ from zelit.cli import completion, ending
 from zelit.cli.case_paths import CasePath
 from zelit.cli.options import in_parallel, regex, selecting, targeting
 from zelit.errors import ZelitError
+from zelit.remote import payload
+from zelit.remote import run as remote
+from zelit.remote.plan import Plan
 from zelit.resources import SUITES
 from zelit.runner import folders, launch, record
-from zelit.runner.remote import luggage
-from zelit.runner.remote import run as remote
-from zelit.runner.remote.plan import Plan
 from zelit.stacks.selection import Selection
 from zelit.triage.bisect import git
 
@@ -165,7 +165,7 @@ def command(
                 options=options,
                 flags={name: str(value) for name, value in given.items() if value}
                 | ({"--smoke": ""} if smoke else {}),
-                variables=luggage.variables(),
+                variables=payload.variables(),
                 junit=junit and str(Path(junit).absolute()),
                 each_node=each_node,
             )

@@ -17,11 +17,11 @@ from zelit.harness.faults import FAULTS
 from zelit.resources import SUITES
 from zelit.runner import folders, record
 from zelit.runner.text import one_line
+from zelit.selftest import cases, verdicts, wording
+from zelit.selftest.plan import Mode, Plan
+from zelit.selftest.planting import CONTROL, Planting
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
-from zelit.triage.selftest import cases, verdicts, wording
-from zelit.triage.selftest.plan import Mode, Plan
-from zelit.triage.selftest.planting import CONTROL, Planting
 
 _SUMMARY = "selftest.json"
 

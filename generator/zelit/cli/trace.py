@@ -10,10 +10,9 @@ import click
 
 from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
-from zelit.trace import standing_in
-from zelit.trace.explain import rendering
-from zelit.trace.explain.explanation import FAULT
-from zelit.triage import tracing
+from zelit.explain import rendering
+from zelit.explain.explanation import FAULT
+from zelit.tracing import child, program
 
 
 @click.command("trace", context_settings={"allow_interspersed_args": False})
@@ -57,10 +56,10 @@ def command(
     """
     if log and log.exists() and not log.is_file():
         raise ZelitError(f"--log {log}: not a regular file, and it has to be read back")
-    subject = tracing.subject(options)
+    subject = program.subject(options)
     path, is_kept = log or _temporary_file(), log is not None
     try:
-        status, explanation = tracing.trace(arguments, subject, path, with_ur=not no_ur)
+        status, explanation = program.trace(arguments, subject, path, with_ur=not no_ur)
         is_kept |= explanation.verdict == FAULT
     finally:
         if not is_kept:
@@ -73,7 +72,7 @@ def command(
         tail = [rendering.printable(f"The trace is in {path}")] if is_kept else []
         text = "\n".join([head, rendering.as_text(explanation), *tail])
     _deliver(text, report or sys.stderr)
-    standing_in.exit_as(status or int(check and explanation.verdict == FAULT))
+    child.exit_as(status or int(check and explanation.verdict == FAULT))
 
 
 def _deliver(text: str, file: TextIO) -> None:

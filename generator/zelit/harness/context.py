@@ -8,7 +8,6 @@ import dpctl
 
 from zelit.harness import bridge, module, native, queue
 from zelit.harness.buffer import Buffer
-from zelit.harness.custody import Custody, Native
 from zelit.harness.device import Device
 from zelit.harness.event import Awaitable, Event, SyclEvent
 from zelit.harness.handle import Handle
@@ -18,6 +17,7 @@ from zelit.harness.layout import Layout
 from zelit.harness.memory import Allocation
 from zelit.harness.module import Bundle, Module
 from zelit.harness.native_context import NativeContext
+from zelit.harness.ownership import Custody, Native
 from zelit.harness.program import Program
 from zelit.harness.queue import Queue, Submitter
 from zelit.trace import markers

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from zelit.harness import bridge, native
-from zelit.harness.custody import Native
 from zelit.harness.handle import Handle
 from zelit.harness.idleness import wait_until_blocked
+from zelit.harness.ownership import Native
 from zelit.ze.bindings import constant, struct
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from zelit.harness import bridge, native
-from zelit.harness.custody import Custody, Native
+from zelit.harness.ownership import Custody, Native
 
 if TYPE_CHECKING:
     from zelit.harness.context import Context

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from zelit.harness import native
 from zelit.harness.bridge import Argument
-from zelit.harness.custody import Native
 from zelit.harness.event import Event
 from zelit.harness.handle import Handle
 from zelit.harness.kernels import Access
 from zelit.harness.layout import CHANNELS, Layout, to_array
 from zelit.harness.memory import staged
+from zelit.harness.ownership import Native
 from zelit.ze.bindings import constant, struct
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ import dpctl
 from zelit.harness import bridge, native, queue
 from zelit.harness.buffer import Buffer
 from zelit.harness.context import Context
-from zelit.harness.custody import Native
 from zelit.harness.device import Device
 from zelit.harness.event import SyclEvent
 from zelit.harness.handle import Handle
 from zelit.harness.image import Image
 from zelit.harness.module import Bundle, Module, SyclKernel
+from zelit.harness.ownership import Native
 from zelit.harness.queue import Queue
 from zelit.trace import markers
 from zelit.ze.bindings import constant, struct

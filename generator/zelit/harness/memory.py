@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from zelit.harness import native
-from zelit.harness.custody import Native
 from zelit.harness.device import Device
 from zelit.harness.event import Event, NativeEvent
 from zelit.harness.faults import planted
 from zelit.harness.layout import Layout, to_array
+from zelit.harness.ownership import Native
 from zelit.ze.bindings import ZeError, struct
 
 if TYPE_CHECKING:

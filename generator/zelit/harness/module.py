@@ -6,10 +6,10 @@ They hold the variant of a kernel that takes int32 in one dimension.
 from typing import TYPE_CHECKING
 
 from zelit.harness import bridge, native
-from zelit.harness.custody import Native
 from zelit.harness.handle import Handle
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import Layout
+from zelit.harness.ownership import Native
 from zelit.harness.program import spirv
 from zelit.ze.bindings import constant, struct
 

@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from typing import Any
 
 from zelit.harness import module, native, queue
-from zelit.harness.custody import Native
 from zelit.harness.device import Device
 from zelit.harness.event import NativeEvent
 from zelit.harness.image import NativeImage
@@ -12,6 +11,7 @@ from zelit.harness.kernels import Kernel
 from zelit.harness.layout import to_array
 from zelit.harness.memory import Allocation
 from zelit.harness.module import Module
+from zelit.harness.ownership import Native
 
 Shape = tuple[int, ...] | None
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from zelit.harness import bridge, native
 from zelit.harness.bridge import Argument
-from zelit.harness.custody import Native
 from zelit.harness.device import Device
 from zelit.harness.event import Awaitable, SyclEvent
 from zelit.harness.handle import Handle
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import Layout, to_array
 from zelit.harness.module import SyclKernel
+from zelit.harness.ownership import Native
 
 if TYPE_CHECKING:
     from zelit.harness.context import Context

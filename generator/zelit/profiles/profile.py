@@ -9,8 +9,9 @@ from packaging.version import Version
 
 from zelit.errors import ZelitError, unknown
 from zelit.files import check_keys, read_toml, write_atomically
+from zelit.install import cache
 from zelit.resources import SUITES
-from zelit.stacks import cache, catalogue
+from zelit.stacks import catalogue
 from zelit.stacks.observation import Observation
 from zelit.stacks.stack import Stack
 from zelit.trace.dialects import CALL_PREFIXES

@@ -8,12 +8,12 @@ from typing import Any
 from zelit import progress
 from zelit.cases.source import SMOKE
 from zelit.errors import ZelitError, unknown
+from zelit.install import cache, parallel
 from zelit.runner.closing import Closing
 from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
 from zelit.runner.record import Run
 from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
-from zelit.stacks import cache, together
 from zelit.stacks.environment import Environment, provision
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
@@ -99,7 +99,7 @@ def _observe(params: dict[str, str]) -> _Observed:
             raise unknown("--param", name, known)
     selection = Selection.from_options(params)
     first, *others = provision(selection).each_adapter()  # a GPU is given one adapter at a time
-    with progress.if_slow("trying the device"), together.Steps() as steps:
+    with progress.if_slow("trying the device"), parallel.Steps() as steps:
         pending = [(each, steps.start(observe, each)) for each in others]
         observed = [(first, observe(first)), *((each, seen.result()) for each, seen in pending)]
     for _, observation in observed:

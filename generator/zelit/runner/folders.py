@@ -12,7 +12,7 @@ import psutil
 
 from zelit import progress
 from zelit.errors import ZelitError
-from zelit.stacks import cache
+from zelit.install import cache
 
 _KEPT_IN_CACHE = 5
 

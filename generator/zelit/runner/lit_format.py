@@ -16,13 +16,13 @@ import lit.TestRunner
 from zelit.cases.source import SMOKE, Source
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
+from zelit.install import cache
 from zelit.runner import fast_path, journal, signals
 from zelit.runner.record import SEPARATOR, Outcome, Run
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
 from zelit.runner.text import printable
 from zelit.runner.verdict import Judge
-from zelit.stacks import cache
 
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
 

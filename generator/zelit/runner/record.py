@@ -11,12 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from zelit.devices import host
+from zelit.devices.device import REFERENCE
 from zelit.errors import ZelitError, unknown
 from zelit.files import write_atomically
 from zelit.runner import folders, hardware_pass, journal, shape
 from zelit.runner.status import Status
-from zelit.stacks import host
-from zelit.stacks.device import REFERENCE
 from zelit.stacks.environment import Environment
 from zelit.stacks.observation import Observation
 

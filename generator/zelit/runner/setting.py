@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zelit.profiles import profile
 from zelit.runner.baseline import Baseline
-from zelit.runner.cures import cures
+from zelit.runner.skip_reasons import cures
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES

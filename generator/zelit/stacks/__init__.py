@@ -1,3 +1,3 @@
-"""The catalogue, provisioning and native builds. Private."""
+"""The catalogue of releases, and provisioning a selection. Private."""
 
 __all__: list[str] = []

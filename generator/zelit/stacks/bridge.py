@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from zelit.install import native
 from zelit.resources import TOOLS
-from zelit.stacks import native
 from zelit.stacks.stack import Stack
 
 

@@ -13,7 +13,6 @@ _CATALOGUE = read_toml(Path(__file__).with_name("catalogue.toml"), version=1)
 
 RELEASES: list[str] = _CATALOGUE["releases"]
 LOADERS: list[str] = _CATALOGUE["loaders"]
-OPENCL: str = _CATALOGUE["opencl"]
 NUMBA_DPEX_RELEASE: str = _CATALOGUE["numba-dpex"]["release"]
 NUMBA_DPEX_PACKAGES: list[str] = _CATALOGUE["numba-dpex"]["packages"]
 

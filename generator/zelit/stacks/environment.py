@@ -4,10 +4,12 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from zelit.devices import device, refdev
+from zelit.devices.device import Device
 from zelit.errors import ZelitError
+from zelit.install import bundled, cache, native, parallel
 from zelit.resources import PACKAGE
-from zelit.stacks import bridge, bundled, cache, device, loader, native, refdev, stack, together
-from zelit.stacks.device import Device
+from zelit.stacks import bridge, loader, stack
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
 
@@ -85,7 +87,7 @@ def provision(selection: Selection) -> Environment:
     if not (bundled.manifest() or cache.entries(f"bridges/{selection.stack}")):
         native.compiler()  # before the downloads, not after them
     folder = loader.install(selection.loader)  # alone: it soon shows whether there is a network
-    with together.Steps() as steps:
+    with parallel.Steps() as steps:
         prepared = steps.start(device.prepare, selection.device, selection.driver_path)
         if not selection.driver and device.resolve(selection.device) != device.HARDWARE:
             steps.start(refdev.install_opencl)  # which `prepare` comes to only after its build

@@ -6,7 +6,8 @@ from pathlib import Path
 from packaging.version import Version
 
 from zelit.errors import ZelitError, unknown
-from zelit.stacks import cache, catalogue, prefixes
+from zelit.install import cache
+from zelit.stacks import catalogue, prefixes
 from zelit.stacks.selection import Selection
 
 _LOADER = "loader-"

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from zelit.errors import unknown
-from zelit.stacks import cache, catalogue, conda
+from zelit.install import cache, conda
+from zelit.stacks import catalogue
 
 SYSTEM = "system"
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from zelit.devices import device, host, refdev
 from zelit.errors import ZelitError
 from zelit.harness.raw.devices import CHOICE
-from zelit.stacks import device, host, refdev, sysman
+from zelit.stacks import sysman
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.selection import Selection

@@ -8,7 +8,8 @@ import tomli_w
 
 from zelit.errors import ZelitError
 from zelit.files import check_keys, read_toml, write_atomically
-from zelit.stacks import bundled, cache, catalogue
+from zelit.install import bundled, cache
+from zelit.stacks import catalogue
 
 _FORMAT = 1
 _ROOTS = (".", "compiler/latest", "install")  # a plain prefix, a oneAPI toolkit, a DPC++ build

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zelit.stacks import bundled, cache, wheels
+from zelit.install import bundled, cache, wheels
 from zelit.stacks.stack import Stack
 
 _PACKAGES = ("pytest", "setuptools", "cython")

@@ -12,8 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from zelit.devices import host
 from zelit.errors import ZelitError
-from zelit.stacks import host, prefixes
+from zelit.stacks import prefixes
 from zelit.stacks.prefixes import Prefix
 
 IMAGE = "image"  # --stack image, or image:PREFIX

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from zelit.devices import device
 from zelit.errors import unknown
 from zelit.harness.faults import FAULTS
-from zelit.stacks import bundled, catalogue, device, loader, stack
+from zelit.install import bundled
+from zelit.stacks import catalogue, loader, stack
 
 ADAPTERS = ("v1", "v2", "default")
 

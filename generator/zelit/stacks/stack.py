@@ -9,7 +9,8 @@ from pathlib import Path
 from packaging.version import Version
 
 from zelit.errors import ZelitError, unknown
-from zelit.stacks import bundled, cache, catalogue, conda, prefixes, resident, wheels
+from zelit.install import bundled, cache, conda, wheels
+from zelit.stacks import catalogue, prefixes, resident
 
 # Released together. Left alone, a resolver would mix their releases.
 _INTEL_PACKAGES = ("intel-sycl-rt", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur")

@@ -7,7 +7,7 @@ from zelit.trace import markers
 from zelit.trace.calls import MAKE_RESIDENT
 from zelit.trace.events import SUCCESS, Marker, Return
 from zelit.trace.objects import Objects
-from zelit.trace.tenancy import Tenancy
+from zelit.trace.suballocations import Tenancy
 
 _WAIT = re.compile(r"ze(\w+HostSynchronize|CommandQueueSynchronize|DeviceSynchronize)")
 

@@ -1,3 +1,3 @@
-"""diff, bisect, probe and report. Private."""
+"""diff, bisect and report. Private."""
 
 __all__: list[str] = []

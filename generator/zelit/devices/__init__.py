@@ -1,0 +1,1 @@
+"""What is under the loader: hardware, the reference device or the emulated card. Private."""

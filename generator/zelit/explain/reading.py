@@ -1,0 +1,117 @@
+"""Reading a log to its end, and weighing what its ranks have to say."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from zelit.errors import ZelitError
+from zelit.explain import endings, leaks, limits
+from zelit.explain.explanation import CLEAN, CRASH, DRIVER_ABORT, FAULT, Explanation, Item
+from zelit.explain.process import Process
+from zelit.explain.rank import Rank
+from zelit.explain.runtime import ANYONE
+from zelit.explain.stack import Stack
+from zelit.explain.unpacking import Log
+from zelit.trace import findings
+from zelit.trace.dialects import mixed
+from zelit.trace.remarks import RUNTIME_SUCCESS, Death
+
+MAX_PROCESSES = 4096  # and as many ranks
+
+
+def explain(stream: BinaryIO, name: str) -> Explanation:
+    """`name` is for the message of a refusal."""
+    log, parser, reading = Log(stream, name), mixed.Parser(), _Reading(name)
+    current, handlers = None, reading.rank(None).handlers
+    for rank, event in parser.parse(log):
+        if type(event) is Death and event.rank and event.rank in reading.ranks:
+            rank = event.rank
+        if rank != current:
+            current, handlers = rank, reading.rank(rank).handlers
+        handlers[type(event)](event)
+
+    explanation = reading.conclude()
+    explanation.lines = parser.lines
+    explanation.dialects = [name for name in mixed.DIALECTS if name in parser.dialects]
+    if not parser.lines:
+        explanation.notes.append("The log is empty. Traces go to stderr: was it saved with 2>&1?")
+    if log.is_truncated:
+        explanation.notes.append("The gzip data stops short; this is what could be unpacked.")
+    return explanation
+
+
+class _Reading:
+    def __init__(self, name: str) -> None:
+        self.ranks: dict[str | None, Rank] = {}
+        self._name = name
+        self._stack = Stack()
+        self._processes = 0
+
+    def rank(self, name: str | None) -> Rank:
+        if name not in self.ranks:
+            self._check_count(len(self.ranks) - 1, "ranks")
+            self.ranks[name] = Rank(name, self._stack, self._new_process)
+        return self.ranks[name]
+
+    def conclude(self) -> Explanation:
+        stack = self._stack
+        result = Explanation(simulated=stack.simulated, versions=stack.versions)
+        for rank in self.ranks.values():
+            items = list(self._items(rank))
+            for item in items:
+                item.rank = rank.name
+                (result.known if item.owner else result.findings).append(item)
+            prefix = "" if rank.name is None else f"Rank {rank.name}: "
+            notes = (*endings.notes(rank), *leaks.notes(rank, stack, items), *limits.notes(rank))
+            result.notes += (prefix + note for note in notes)
+            result.harmless += rank.failures.harmless
+        # The lines of a launcher or a server have no calls, and that is no blind spot.
+        traced = [rank for rank in self.ranks.values() if rank.witnesses or rank.has_table]
+        spots = [spot for rank in traced for spot in limits.blind_spots(rank, stack)]
+        result.blind_spots = list(dict.fromkeys(spots)) if traced else [limits.no_calls()]
+        result.notes = list(dict.fromkeys(result.notes))
+        result.findings.sort(key=_importance)
+        is_unclear = any(item.owner == ANYONE for item in result.known)
+        if result.findings:
+            result.verdict = FAULT
+        elif traced and not is_unclear and all(map(limits.is_conclusive, traced)):
+            result.verdict = CLEAN
+        return result
+
+    def _items(self, rank: Rank) -> Iterator[Item]:
+        arisen = rank.failures.items
+        # With one process at most, since UR's lines don't tell one from another.
+        misuses = list(rank.runtime.misuses.values()) if len(rank.witnesses) <= 1 else []
+        for misuse in misuses:
+            if all(item.kind != misuse.kind for item in arisen):
+                yield misuse
+                arisen = [item for item in arisen if item.line != misuse.line]
+        yield from arisen
+        # Without values, a later attempt that succeeds leaves no line but the calls that follow.
+        init = rank.failed_init
+        is_used = any(process.entered for process in rank.processes)
+        if init and not is_used and all(item.call != init.call for item in arisen):
+            rank.failures.harmless -= 1
+            yield init
+        yield from endings.items(rank)
+        yield from leaks.of(rank, self._stack)
+
+    def _new_process(self, source: str, pid: str) -> Process:
+        self._check_count(self._processes, "processes")
+        self._processes += 1
+        return Process(source, pid)
+
+    def _check_count(self, count: int, what: str) -> None:
+        if count >= MAX_PROCESSES:
+            raise ZelitError(
+                f"{self._name}: it has more {what} than the limit of {MAX_PROCESSES}; "
+                "pick some with grep"
+            )
+
+
+def _importance(item: Item) -> tuple[int, int, int]:
+    """What went wrong first, then the crash that it led to, then what the program survived."""
+    if item.kind == findings.LEAK:
+        return 3, -(item.bytes or 0), item.line
+    if item.kind == findings.FAILED_CALL and item.runtime_result in RUNTIME_SUCCESS:
+        return 2, 0, item.line
+    return int(item.kind in (CRASH, DRIVER_ABORT)), 0, item.line

@@ -1,0 +1,119 @@
+"""An explanation as text and as JSON. No character of a log gets out as a control code."""
+
+import json
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from zelit import escapes
+from zelit.explain.explanation import CLEAN, FAULT, Explanation, Item, counted
+from zelit.trace import findings
+
+SCHEMA = 1
+_SHOWN = 20  # of each list; JSON has them all
+_WIDTH = 100
+
+
+def as_json(explanation: Explanation, **more: object) -> str:
+    def present(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {name: value for name, value in pairs if value is not None}
+
+    document = {"schema": SCHEMA, **asdict(explanation, dict_factory=present), **more}
+    for key, items in (("findings", explanation.findings), ("known", explanation.known)):
+        for fields, item in zip(document[key], items, strict=True):
+            fields["detail"] = "; ".join(_sentences(item))
+    return json.dumps(document, indent=2).replace("\x7f", "\\u007f")
+
+
+def as_text(explanation: Explanation) -> str:
+    sections = {
+        "Findings, most important first": list(map(_item, explanation.findings)),
+        "Left at exit, and not counted": list(map(_item, explanation.known)),
+        "Notes": [[note] for note in explanation.notes],
+        "This log can't show": [
+            [spot.what, spot.remedy, " ".join(spot.variables)] for spot in explanation.blind_spots
+        ],
+        "Versions": [[line] for line in _versions(explanation)],
+    }
+    lines = [_headline(explanation)]
+    for title, entries in sections.items():
+        if entries:
+            lines += ["", f"{title}:"]
+            lines += (line for entry in entries[:_SHOWN] for line in _indented(entry))
+        if len(entries) > _SHOWN:
+            lines.append(f"  and {len(entries) - _SHOWN} more, which --json lists")
+    lines += ["", *textwrap.wrap(_footer(explanation), _WIDTH)]
+    return "\n".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    return escapes.printable(text, kept="", only_ascii=True)
+
+
+def _headline(explanation: Explanation) -> str:
+    label = "SIMULATED " if explanation.simulated else ""
+    if explanation.verdict == FAULT:
+        return f"{label}fault: {counted(len(explanation.findings), 'finding')}"
+    if explanation.verdict == CLEAN:
+        return f"{label}clean: a whole trace with values, and no fault in it"
+    return f"{label}inconclusive: no fault in this log, but it can't rule one out"
+
+
+def _item(item: Item) -> list[str]:
+    place = [f"line {item.line}"]
+    place += [f"rank {item.rank}"] if item.rank else []
+    place += [f"pid {item.pid}"] if item.pid else []
+    if item.count > 1 and item.kind != findings.LEAK:
+        place.append(f"first of {item.count:,}")
+    first, *rest = _sentences(item)
+    return [f"{item.kind} ({', '.join(place)}): {first}", *rest]
+
+
+def _sentences(item: Item) -> list[str]:
+    call = _call(item.call, item.arguments, item.result)
+    if not item.detail or item.kind == findings.FAILED_CALL:
+        sentences = [call, item.detail]
+    elif item.kind == findings.UNRETURNED_CALL:
+        sentences = [f"{call} {item.detail}"]
+    elif item.kind == findings.LEAK:
+        sentences = [item.detail, f"made by {call}" if call and not item.owner else ""]
+    else:
+        sentences = [item.detail, f"in {call}" if call else ""]
+    above = _call(item.runtime_call, item.runtime_arguments, item.runtime_result)
+    if above:
+        sentences.append(f"beneath {above}" if item.runtime_call else f"surfaces as {above}")
+    return [sentence for sentence in sentences if sentence]
+
+
+def _call(call: str | None, arguments: str | None, result: str | None) -> str:
+    name = f"{call}({arguments})" if call and arguments else call
+    return " -> ".join(filter(None, [name, result]))
+
+
+def _indented(entry: list[str]) -> Iterator[str]:
+    for index, text in enumerate(filter(None, entry)):
+        indent = "    " if index else "  "
+        yield from textwrap.wrap(
+            text,
+            _WIDTH,
+            initial_indent=indent,
+            subsequent_indent="    ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+
+def _versions(explanation: Explanation) -> Iterator[str]:
+    by_part = defaultdict(list)
+    for version in explanation.versions:
+        by_part[version.part].append(version.value)
+    return (f"{part}: {'; '.join(values)}" for part, values in by_part.items())
+
+
+def _footer(explanation: Explanation) -> str:
+    read = f"Read {counted(explanation.lines, 'line')}"
+    read += f", with {', '.join(explanation.dialects)}." if explanation.dialects else "."
+    hidden = f" Hid {counted(explanation.harmless, 'harmless error')}."
+    return read + (hidden if explanation.harmless > 0 else "")

@@ -1,0 +1,1 @@
+"""The cache, and putting packages and native builds into it. Private."""

@@ -1,0 +1,144 @@
+"""The shards' records as one run, which reads like a local one."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from zelit.errors import ZelitError
+from zelit.remote import store
+from zelit.remote.plan import Plan
+from zelit.remote.shard import Shard
+from zelit.runner import closing
+from zelit.runner.record import Outcome, Run
+from zelit.runner.setting import spell_options
+from zelit.runner.status import Status
+
+_NODES = "nodes"  # in the run's folder, with a whole run for each, under --each-node
+_SET_UP = ("selection", "stack", "host", "device")
+_NO_HOST = {"kernel": "unknown", "machine": "unknown", "libc": "unknown", "gpus": []}
+
+
+def merge(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+    """Write the run as it stands. `stopped` says why shards that aren't over have no end."""
+    run.record |= {"target": plan.to_json(), "shards": [_entry(plan, each) for each in shards]}
+    _merge(run, plan, shards, stopped)
+
+
+def split_by_node(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+    common = {key: value for key, value in run.record.items() if key not in ("target", "shards")}
+    del common["lit"]  # it is resumed with the whole
+    for shard in shards:
+        _merge(Run(run.folder / _own_run(shard), dict(common)), plan, [shard], stopped)
+
+
+def as_seen_here(outcome: Outcome, plan: Plan, shard: Shard, folder: Path) -> Outcome:
+    """Its message names files on the node, where the reader is not."""
+    if not outcome.message:
+        return outcome
+    on = [each for each in plan.on if re.match(rf".*?://{re.escape(str(shard.node))}(/|$)", each)]
+    words = [word for each in on or plan.on for word in ("--on", each)]
+    options = _selection(plan, shard) | {"adapter": outcome.adapter}
+    case = _case_file(plan, outcome.id)
+    facts = {
+        "rerun": f"zelit run {shlex.join([case, *words])} {spell_options(options)}",
+        "trace": str(folder / (outcome.trace or "")),
+    }
+    message = re.sub(
+        r"^(  (rerun|trace) +).*", lambda m: m[1] + facts[m[2]], outcome.message, flags=re.MULTILINE
+    )
+    return replace(outcome, message=message)
+
+
+def _merge(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+    seen = [shard for shard in shards if shard.record.get("stack")]
+    run.record |= {key: seen[0].record[key] if seen else None for key in _SET_UP}
+    if seen:
+        run.record["selection"] = _selection(plan, seen[0])
+    else:  # this machine is not the one that was tested
+        run.record["host"] = next((s.record["host"] for s in shards if s.record), _NO_HOST)
+    run.record["simulated"] = any(shard.record["simulated"] for shard in seen) if seen else None
+
+    results = [(each, shard) for shard in shards for each in shard.finished.values()]
+    results += [(each, shard) for shard in shards if shard.loss for each in shard.unfinished()]
+    # Where several nodes ran a case the worst counts, and no node's loss hides another's finding.
+    results.sort(key=lambda pair: (pair[0].status.is_finding, pair[0].status.rank))
+    worst = {outcome.name: (outcome, shard) for outcome, shard in results}
+    run.outcomes = {}
+    for name, (outcome, shard) in worst.items():
+        if outcome.trace:
+            _adopt(shard.run / outcome.trace, run.folder / outcome.trace)
+        run.outcomes[name] = as_seen_here(outcome, plan, shard, run.folder)
+    not_run = {each.name for shard in shards for each in shard.unfinished()}
+    run.finish("; ".join(_shortfalls(run, plan, shards, stopped)) or None, not_run)
+
+
+def _shortfalls(
+    run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None
+) -> Iterator[str]:
+    if stopped:
+        yield stopped
+    yield from (f"{shard.title} was lost: {shard.loss}" for shard in shards if shard.loss)
+    kinds = {kind(shard.record): shard for shard in shards if shard.record.get("stack")}
+    if len(kinds) > 1 and not plan.each_node:
+        which = ", but ".join(f"{shard.title} had {kind}" for kind, shard in kinds.items())
+        yield f"unlike nodes can't share a run, and need --each-node: {which}"
+    if all(shard.is_whole for shard in shards) and not stopped:
+        if not run.outcomes:
+            yield closing.NONE_SELECTED
+        elif all(each.status == Status.UNSUPPORTED for each in run.outcomes.values()):
+            yield closing.NONE_RAN
+
+
+def kind(record: dict[str, Any]) -> str:
+    """What must be alike, or the shards would not add up to a run on any one set-up."""
+    device, stack = record["device"]["devices"][0], record["stack"]
+    return (
+        f"{device['name']} [{device['pci_id']}] with driver {device['driver_version']}, "
+        f"runtime {stack['release']}, adapter {' and '.join(sorted(stack['adapters']))}"
+    )
+
+
+def _entry(plan: Plan, shard: Shard) -> dict[str, Any]:
+    return {
+        "number": shard.job.number,
+        "node": shard.node,
+        "status": "complete" if shard.is_whole else "error" if shard.loss else "unfinished",
+        "reason": shard.loss,
+        "run": _own_run(shard) if plan.each_node else None,
+        **{key: shard.record.get(key) for key in ("stack", "host", "device")},
+    }
+
+
+def _own_run(shard: Shard) -> str:
+    name = re.sub(r"[^\w.@:-]|^\.", "_", str(shard.node))
+    return f"{_NODES}/{name}" if name == shard.node else f"{_NODES}/{name}-{shard.job.number}"
+
+
+def _selection(plan: Plan, shard: Shard) -> dict[str, str]:
+    there: dict[str, str] = shard.record.get("selection") or {}
+    return there | {name: value for name, value in plan.options.items() if name == "driver"}
+
+
+def _case_file(plan: Plan, case: str) -> str:
+    """An id is a path from its suite's top, which is at or near one of the paths given."""
+    for path in map(Path, plan.paths):
+        for folder in (path / "suites", path, *path.parents):
+            if (file := folder / case).is_file():
+                return str(file.relative_to(Path.cwd()) if Path.cwd() in file.parents else file)
+    return case
+
+
+def _adopt(trace: Path, place: Path) -> None:
+    try:
+        old, new = place.stat() if place.exists() else None, trace.stat()
+        if not old or (old.st_size, old.st_mtime_ns) != (new.st_size, new.st_mtime_ns):
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.unlink(missing_ok=True)
+            store.link_or_copy(trace, place)
+    except FileNotFoundError:  # the shard is running that case again
+        pass
+    except OSError as error:
+        raise ZelitError(f"can't write {place}: {error.strerror}") from error

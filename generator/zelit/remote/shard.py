@@ -1,0 +1,121 @@
+"""One shard of a run, as its job's folder shows it. Only what is there in full counts."""
+
+import json
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from zelit.errors import ZelitError
+from zelit.remote import job, plan
+from zelit.remote.job import Job
+from zelit.runner import closing, journal, record, shape
+from zelit.runner.record import Outcome
+from zelit.runner.status import Status
+from zelit.runner.text import OUR_ERROR, last_words, one_line
+
+_SELECTED = [{key: shape.OUTCOME[key] for key in ("id", "adapter", "params", "rules")}]
+
+
+class Shard:
+    def __init__(self, errand: Job) -> None:
+        self.job = errand
+        self.run = errand.folder / job.RUN
+        self.record: dict[str, Any] = {}
+        self.finished: dict[str, Outcome] = {}
+        self.unfetched: list[str] = []  # cases that have an outcome, but not its trace
+        self.is_over = False  # by itself, and not because the whole run was stopped
+        self._trouble: str | None = None
+        self._stamp: object = None
+
+    @property
+    def node(self) -> str | None:
+        return self.job.node or self.job.ran_on
+
+    @property
+    def title(self) -> str:
+        return f"shard {self.job.number}{f' on {self.node}' if self.node else ''}"
+
+    def refresh(self) -> bool:
+        """Whether there was anything new to read."""
+        stamp = [_stamp(self.run / name) for name in (record.NAME, journal.NAME)]
+        if stamp == self._stamp and not self.unfetched:
+            return False
+        self._stamp = stamp
+        try:
+            self.record = record.read(self.run)
+        except ZelitError:
+            self.record = {}
+        tests: list[Outcome] = self.record.get("tests", [])
+        self.unfetched = [each.name for each in tests if not self._has_trace(each)]
+        self.finished = {
+            each.name: replace(each, node=self.node)
+            for each in tests
+            if each.name not in self.unfetched
+        }
+        return True
+
+    def end(self, trouble: str | None) -> None:
+        self.is_over, self._trouble, self._stamp = True, trouble, None
+        self.refresh()
+
+    @property
+    def is_whole(self) -> bool:
+        """A shard may well get no case, or unsupported ones alone. The run as a whole may not."""
+        has_all = self.record.get("reason", "") in (None, closing.NONE_SELECTED, closing.NONE_RAN)
+        return has_all and self.job.status is not None and not self.unfetched
+
+    @property
+    def loss(self) -> str | None:
+        """Why it ended without being whole."""
+        if self.is_whole or not self.is_over:
+            return None
+        if self._trouble:
+            return one_line(self._trouble)
+        if self.unfetched:
+            return f"the fetch failed: the trace of {self.unfetched[0]} is missing"
+        errors, status = self.job.output(job.STDERR), self.job.status
+        said = last_words(errors)
+        if OUR_ERROR in errors and status is not None:
+            return said
+        if self.record.get("reason") not in (None, record.UNFINISHED):
+            return one_line(self.record["reason"])
+        how = "was cut off" if status is None else f"left no whole record (exit status {status})"
+        return f"the job {how}{f': {said}' if said else ''}"
+
+    def unfinished(self) -> list[Outcome]:
+        """An error for each of its cases that has no outcome, as far as they are known."""
+        if self.is_whole:
+            return []
+        try:
+            selected = json.loads(self.job.output(plan.LISTING))
+            shape.check(selected, _SELECTED)
+        except (ValueError, ZelitError):
+            return []
+        why = f"no verdict: {self.title} was lost: {self.loss}"
+        errors = [
+            Outcome(
+                **{key: each[key] for key in _SELECTED[0]},
+                status=Status.ERROR,
+                seconds=0,
+                summary=why,
+                node=self.node,
+            )
+            for each in selected
+        ]
+        return [each for each in errors if each.name not in self.finished]
+
+    def _has_trace(self, outcome: Outcome) -> bool:
+        if outcome.trace is None:
+            return True
+        path = PurePosixPath(outcome.trace)
+        return (
+            path.parts[:1] == ("traces",) and ".." not in path.parts and (self.run / path).is_file()
+        )
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_size, stat.st_mtime_ns

@@ -1,0 +1,1 @@
+"""`zelit trace`: running any program, and collecting its trace. Private."""
