@@ -3,13 +3,13 @@
 import re
 
 from zelit.explain.explanation import RUNTIME_ERROR, Item
-from zelit.trace import calls, findings
+from zelit.trace import findings, results
 from zelit.trace.events import Return
 from zelit.trace.remarks import RUNTIME_SUCCESS, Complaint, RuntimeReturn
 
 MAX_ITEMS = 200  # unlike ones, for each rank
 
-# As calls.is_harmless, a layer up: SYCL asks, and has another way if the answer is no.
+# As results.is_harmless, a layer up: SYCL asks, and has another way if the answer is no.
 _QUESTION = re.compile(r"Get|^get|SelectBinary")
 _REFUSALS = ("UNSUPPORTED_FEATURE", "INVALID_KERNEL_NAME")
 _GRAVE = ("DEVICE_LOST", "UNKNOWN", "OUT_OF_HOST_MEMORY", "OUT_OF_DEVICE_MEMORY", "RESOURCES")
@@ -74,7 +74,7 @@ class Failures:
     def complained(self, complaint: Complaint) -> None:
         line, result, call = complaint
         if result.startswith("ZE_"):
-            if call and calls.is_harmless(call, result) and "Init" not in call:
+            if call and results.is_harmless(call, result) and "Init" not in call:
                 self.driver_declined(Return(line, "", call, result, ""))
             elif call or not self._has(result):
                 kind = findings.FAILED_CALL if call else RUNTIME_ERROR

@@ -10,7 +10,7 @@ from zelit.explain.failures import MAX_ITEMS, Failures, failed_call
 from zelit.explain.process import INITS, LIFETIMES, Process
 from zelit.explain.runtime import APP, Runtime
 from zelit.explain.stack import Stack
-from zelit.trace import calls, findings, markers, remarks
+from zelit.trace import calls, findings, markers, remarks, results
 from zelit.trace.calls import KERNEL, MODULE
 from zelit.trace.dialects import messages, threads
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
@@ -118,7 +118,7 @@ class Rank:
         process = self._by_thread.get(event.thread) or self._process(event.thread)
         process.last = event
         ledger = process.ledger
-        if event.call not in _FOLLOWED and event.result in calls.UNEVENTFUL:
+        if event.call not in _FOLLOWED and event.result in results.ANSWERS:
             if event.result == SUCCESS:
                 ledger.has_values = True
             else:
@@ -138,7 +138,7 @@ class Rank:
         process.follow(event)
         if ledger.findings:
             self._collect(process, event)
-        elif event.result not in calls.UNEVENTFUL:
+        elif event.result not in results.ANSWERS:
             self.failures.driver_declined(event)
 
     def _learn(self, event: Return, process: Process) -> None:

@@ -10,9 +10,9 @@ from zelit.explain.explanation import Item
 from zelit.explain.reading import explain
 from zelit.harness.arms import plan
 from zelit.trace import dialects
-from zelit.trace.calls import NOT_READY
 from zelit.trace.events import SUCCESS, Return
 from zelit.trace.findings import FAILED_CALL, MISSING_CALL, UNRETURNED_CALL
+from zelit.trace.results import NOT_READY
 
 _LAST_LINES = 20
 

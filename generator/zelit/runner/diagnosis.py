@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from zelit.cases.source import Directive, Source
 from zelit.runner import checks
 from zelit.runner.status import Status
-from zelit.trace import calls, dialects, findings, markers
+from zelit.trace import dialects, findings, markers, results
 from zelit.trace.findings import Finding
 from zelit.trace.ledger import Ledger
 
@@ -47,7 +47,7 @@ class Diagnosis:
 
     @property
     def device_lost(self) -> bool:
-        return any(finding.cause == calls.DEVICE_LOST for finding in self._ledger.findings)
+        return any(finding.cause == results.DEVICE_LOST for finding in self._ledger.findings)
 
     @property
     def output(self) -> list[str]:

@@ -1,9 +1,6 @@
 """What each call means to the ledger."""
 
-import re
 from typing import NamedTuple
-
-from zelit.trace.events import SUCCESS
 
 CONTEXT, MEMORY, LIST, KERNEL, MODULE = "context", "memory", "list", "kernel", "module"
 
@@ -86,20 +83,3 @@ ENTRY_ONLY = {
     "zerTranslateDeviceHandleToIdentifier",
     "zerTranslateIdentifierToDeviceHandle",
 }
-
-# A healthy runtime finds out what a driver has by asking, and takes no for an answer.
-_QUESTION = re.compile(r"ze(s|Init|\w+Get|DeviceCanAccessPeer)")
-_EXPECTED = {
-    ("zeDeviceSynchronize", "ZE_RESULT_ERROR_UNSUPPORTED_FEATURE"),
-    ("zeDeviceSynchronize", "ZE_RESULT_ERROR_UNSUPPORTED_VERSION"),
-    ("zeKernelCreate", "ZE_RESULT_ERROR_INVALID_KERNEL_NAME"),
-}
-
-DEVICE_LOST, NOT_READY = "ZE_RESULT_ERROR_DEVICE_LOST", "ZE_RESULT_NOT_READY"
-UNEVENTFUL = (SUCCESS, NOT_READY)
-
-
-def is_harmless(call: str, result: str) -> bool:
-    if result in UNEVENTFUL or (call, result) in _EXPECTED:
-        return True
-    return result != DEVICE_LOST and _QUESTION.match(call) is not None

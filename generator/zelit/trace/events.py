@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUCCESS = "ZE_RESULT_SUCCESS"
+from zelit.trace.results import SUCCESS as SUCCESS
 
 
 class Entry(NamedTuple):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from zelit.trace import calls, dialects, findings, markers
+from zelit.trace import calls, dialects, findings, markers, results
 from zelit.trace.calls import CONTEXT, KERNEL, LIST, MEMORY, MODULE
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
 from zelit.trace.findings import Finding
@@ -271,7 +271,7 @@ class Ledger:
         self.findings.append(finding)
 
     def _check_result(self, event: Return) -> None:
-        if not calls.is_harmless(event.call, event.result):
+        if not results.is_harmless(event.call, event.result):
             detail = f"returned {event.result}"
             self._find(findings.FAILED_CALL, event.call, detail, event.line, event.result)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from zelit.harness import idleness, native
 from zelit.harness.event import NativeEvent
-from zelit.trace.calls import NOT_READY
+from zelit.trace.results import NOT_READY
 from zelit.ze.bindings import ZeError
 
 _PATIENCE = 50_000_000  # nanoseconds in which a device can signal what it shouldn't

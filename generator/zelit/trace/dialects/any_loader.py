@@ -2,6 +2,7 @@
 
 import re
 
+from zelit.trace import results
 from zelit.trace.dialects import loader, threads
 from zelit.trace.dialects.form import Form
 from zelit.trace.events import Return
@@ -29,7 +30,7 @@ def _call(line: int, match: re.Match[str]) -> Remark:
 
 
 def _bare_error(line: int, match: re.Match[str]) -> Remark:
-    return Return(line, _thread(match, match[2]), match[2], match[1], "")
+    return Return(line, _thread(match, match[2]), match[2], results.name(match[1]), "")
 
 
 FORMS = [

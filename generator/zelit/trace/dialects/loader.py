@@ -2,6 +2,7 @@
 
 import re
 
+from zelit.trace import results
 from zelit.trace.dialects.form import Form
 from zelit.trace.events import Entry, Return
 
@@ -9,7 +10,9 @@ CALL = r"\[trace\] (?:[A-Z]+ \((\w+)\) in )?(ze\w+)\(([^)]{0,4096}+)\)"
 
 
 def event(line: int, thread: str, result: str | None, call: str, values: str) -> Entry | Return:
-    return Return(line, thread, call, result, values) if result else Entry(line, thread, call)
+    if result:
+        return Return(line, thread, call, results.name(result), values)
+    return Entry(line, thread, call)
 
 
 def _call(line: int, match: re.Match[str]) -> Entry | Return:

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from zelit.trace import calls
+from zelit.trace import results
 from zelit.trace.dialects import (
     adapter,
     any_loader,
@@ -74,9 +74,11 @@ class Parser:
                     yield rank, event
                 continue
             pid, thread, result, call, arguments = match.groups()
+            if result and result[0] != "Z":
+                result = results.name(result)
             if pid or not thread:
                 thread = threads.name(threads.LOADER, pid, thread, call)
-            if held and not (result in calls.UNEVENTFUL and held == (rank, thread, call)):
+            if held and not (result in results.ANSWERS and held == (rank, thread, call)):
                 yield held[0], Entry(number - 1, held[1], held[2])
             if result:
                 held = None
