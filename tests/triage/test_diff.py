@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -9,6 +10,8 @@ from zelit.runner.status import Status
 from zelit.triage import lines
 from zelit.triage.diff import change
 from zelit.triage.diff.change import Kind
+from zelit.triage.diff.comparison import Comparison
+from zelit.triage.recorded import Recorded
 
 
 def test_a_run_against_itself_is_green(zelit, runs):
@@ -85,6 +88,21 @@ def test_text_from_a_run_cannot_steer_the_terminal(zelit, runs, edited):
 
     done = zelit("diff", runs / "v1", edited("leaky", rename))
     assert r"\x1b[2Jgpu no regression" in done.stdout and "\x1b" not in done.stdout
+
+
+def test_the_runs_are_not_sent_to_a_worker_with_each_batch_of_cases(edited, monkeypatch):
+    """That made the time quadratic."""
+
+    def multiply(record):
+        first = record["tests"][0] | {"trace": None}
+        record["tests"] = [first | {"id": f"{number}.py"} for number in range(1000)]
+
+    sent = []
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})
+    monkeypatch.setattr(Recorded, "__getstate__", lambda run: sent.append(run) or vars(run))
+    run = edited("v1", multiply)
+    assert Comparison(Recorded(run), Recorded(run)).count(Kind.UNCHANGED) == 1000
+    assert len(sent) <= 2
 
 
 def test_what_is_no_run_is_refused(zelit, runs, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import cases
 import click
 import commands
+import diff
 import explain
 import tracing
 
@@ -16,6 +17,7 @@ _SECTIONS = {
     "case": cases.against_cpp,
     "suite": cases.suite,
     "first-run": cases.first_run,
+    "diff": diff.rows,
     "explain": explain.rows,
     "generate": commands.generate,
     "help": commands.usage,

@@ -6,7 +6,6 @@ import signal
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 
 from zelit import progress
 from zelit.errors import ZelitError
@@ -19,6 +18,8 @@ from zelit.triage.diff.change import Change, Kind
 from zelit.triage.recorded import Recorded, changed_components
 
 _BATCH = 32  # cases for one process; fewer are not worth starting it
+
+_workers_runs: list[Recorded] = []  # in a worker, the old run and the new
 
 
 class Comparison:
@@ -91,20 +92,27 @@ def _needs_traces(each: Change) -> bool:
 
 
 def _with_traces(old: Recorded, new: Recorded, changes: list[Change]) -> list[Change]:
-    examine = partial(_examine, old, new)
     if len(changes) <= _BATCH:
-        return list(map(examine, changes))
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), initializer=_die_quietly) as pool:
-        examined = pool.map(examine, changes, chunksize=_BATCH)
+        return [_examine(old, new, each) for each in changes]
+    # A worker is given the runs once. To send them with every batch would take quadratic time.
+    cores = len(os.sched_getaffinity(0))
+    with ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(old, new)) as pool:
+        examined = pool.map(_examine_in_worker, changes, chunksize=_BATCH)
         with progress.if_slow(f"reading the traces of {len(changes)} cases"):
             return list(examined)
 
 
-def _die_quietly() -> None:
-    """Ctrl-C reaches the workers too, and each would print a traceback."""
+def _start_worker(old: Recorded, new: Recorded) -> None:
+    _workers_runs[:] = old, new
+    # Ctrl-C reaches the workers too, and each would print a traceback.
     for number in signals.STOPPING:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
+
+
+def _examine_in_worker(each: Change) -> Change:
+    old, new = _workers_runs
+    return _examine(old, new, each)
 
 
 def _examine(old: Recorded, new: Recorded, each: Change) -> Change:
