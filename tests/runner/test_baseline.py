@@ -47,6 +47,9 @@ def test_a_star_is_the_only_wildcard():
     ("text", "message"),
     [
         (ENTRY + ENTRY.replace('"why"', '" "'), r"a\.toml:6: every entry needs a reason"),
+        (ENTRY + 'finding = "two words"', r"a\.toml:2: write `finding` as one word"),
+        (ENTRY + 'example = "mine/a.py"', r"a\.toml:2: .* it needs `finding`"),
+        (ENTRY + 'finding = "f"\nexample = "b.py"', r"a\.toml:2: .* not among the entry's `cases`"),
         (ENTRY.replace('reason = "why"', ""), r"a\.toml:2: `reason` is missing"),
         (ENTRY.replace("leak of x", "*"), "would excuse any failure"),
         (ENTRY.replace('["mine/*"]', '"mine/*"'), "`cases` must be a list"),
@@ -69,7 +72,7 @@ def test_each_committed_entry_names_real_cases_and_a_documented_fault():
     entries = [e for path in SUITES.glob("baselines/*.toml") for e in baseline.read(path)[1]]
     assert entries
     for entry in entries:
-        assert re.match(r"[\w-]+", entry.reason)[0] in faults, entry.origin
+        assert entry.finding in faults, entry.origin
         for pattern in entry.cases:
             assert any(baseline.matches(pattern, each) for each in ids), (entry.origin, pattern)
 

@@ -1,4 +1,4 @@
-"""Arguments that name cases: paths, or else ids in the suite that comes with zelit."""
+"""Arguments that name cases: paths, or else ids and findings of the suite that comes with zelit."""
 
 import difflib
 import os
@@ -9,7 +9,9 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from zelit import progress
 from zelit.resources import SUITES
+from zelit.runner import known
 
 _CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.site.cfg.py", "lit.site.cfg")
 _NO_CASES = ("baselines", "kernels", "profiles", "__pycache__", "lit.cfg.py")
@@ -26,7 +28,14 @@ class CasePath(click.Path):
             shipped = _shipped(Path(value))
             if shipped and os.path.lexists(shipped):
                 return shipped
-            near = _nearest(Path(value))
+            findings = known.findings()
+            if finding := findings.get(str(value)):
+                case = known.case_of(finding.name)
+                if not (ctx and ctx.resilient_parsing):
+                    progress.say(f"{finding.name} is shown by {finding.case}, {finding.where}")
+                return case
+            alike = difflib.get_close_matches(str(value), findings, 1, cutoff=0.8)
+            near = alike[0] if alike else _nearest(Path(value))
             hint = f" Did you mean {near}?" if near else ""
             self.fail(f"Path {click.format_filename(value)!r} does not exist.{hint}", param, ctx)
         path = Path(os.fsdecode(super().convert(value, param, ctx)))
@@ -40,6 +49,8 @@ class CasePath(click.Path):
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem[str]]:
         found = _completions(incomplete)
+        if incomplete:  # else they would bury the few families
+            found += [name for name in known.findings() if name.startswith(incomplete)]
         if len(found) == 1 and found[0].endswith("/"):  # or the shell would add a space
             found += _completions(found[0])
         return [CompletionItem(each) for each in found] or [CompletionItem(incomplete, type="file")]

@@ -19,6 +19,7 @@ FORMAT = 1
 
 _SCOPE = {"releases": str, "adapter": str, "device": str}
 _ENTRY = {"cases": list, "signature": list, "reason": str}
+_OPTIONAL = {"finding": str, "example": str}
 _TABLES = ("failure", "fixed")
 
 
@@ -29,6 +30,11 @@ class Entry:
     reason: str
     origin: str
     fixed: bool  # takes back what a more general layer expects
+    finding: str | None = None  # the fault's name, by which summaries and reports call it
+    example: str | None = None  # the one of its cases that shows the finding best
+
+    def __str__(self) -> str:
+        return f"{f'{self.finding}: ' if self.finding else ''}{self.reason} ({self.origin})"
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,18 @@ class Expectation:
     def unmet(self, signature: Sequence[str]) -> list[str]:
         return [p for p in self.entries if not any(matches(p, part) for part in signature)]
 
+    def findings(self, signature: Sequence[str]) -> dict[str, str]:
+        """The name of the known fault behind each part of a signature that has one."""
+        return {
+            part: entry.finding
+            for part in signature
+            for pattern, entry in self.entries.items()
+            if entry.finding and matches(pattern, part)
+        }
+
     @property
     def reasons(self) -> list[str]:
-        return list(dict.fromkeys(f"{e.reason} ({e.origin})" for e in self.entries.values()))
+        return list(dict.fromkeys(map(str, self.entries.values())))
 
 
 class Baseline:
@@ -98,7 +113,7 @@ def _entries(
     starts = (n for n, line in enumerate(lines, 1) if re.match(rf"\s*\[\[\s*{name}\s*]]", line))
     for fields in table.get(name, []):
         line = next(starts, 1)
-        check_keys(fields, f"{path}:{line}", _ENTRY)
+        check_keys(fields, f"{path}:{line}", _ENTRY, _OPTIONAL)
         reason = " ".join(fields["reason"].split())
         if not reason:
             raise ZelitError(f"{path}:{line}: every entry needs a reason")
@@ -108,7 +123,23 @@ def _entries(
         if any(not part.strip("* ") for part in fields["signature"]):
             raise ZelitError(f"{path}:{line}: a signature of `*` would excuse any failure")
         origin = f"{path.name}:{line}"
-        yield line, Entry(fields["cases"], fields["signature"], reason, origin, name == "fixed")
+        optional = {key: fields[key] for key in _OPTIONAL if key in fields}
+        entry = Entry(
+            fields["cases"], fields["signature"], reason, origin, name == "fixed", **optional
+        )
+        _check_finding(entry, f"{path}:{line}")
+        yield line, entry
+
+
+def _check_finding(entry: Entry, where: str) -> None:
+    if entry.finding is not None and not re.fullmatch(r"\w[\w.-]*", entry.finding):
+        raise ZelitError(f'{where}: write `finding` as one word, like "host-transfer-leaks"')
+    if entry.example is None:
+        return
+    if not entry.finding:
+        raise ZelitError(f"{where}: `example` names the case of a finding, so it needs `finding`")
+    if not any(matches(pattern, entry.example) for pattern in entry.cases):
+        raise ZelitError(f"{where}: the `example` {entry.example} is not among the entry's `cases`")
 
 
 def _check_scope(scope: dict[str, str], path: Path) -> None:
