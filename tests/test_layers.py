@@ -14,7 +14,8 @@ from zelit.resources import PACKAGE, ROOT
 BASE = "*.py"
 LAYERS = [
     *("cli", "selftest", "probe", "triage", "remote", "bundle", "tracing", "explain", "runner"),
-    *("cases", "profiles", "stacks", "devices", "install", "harness", "trace", "ze", BASE),
+    *("cases", "program", "profiles", "stacks", "devices", "install", "harness", "trace", "ze"),
+    BASE,
 ]
 THIRD_PARTY = {
     "harness": {"dpctl", "numba_dpex", "numpy"},

@@ -1,6 +1,6 @@
 """The cache of compiled templates never changes what is generated."""
 
-from zelit.cases.family import Plan
+from zelit.cases.family import Variant
 from zelit.cases.rendering import Renderer
 
 CASE = """\
@@ -13,7 +13,7 @@ print({{ 6 * NUMBER }})
 
 def render(folder, number):
     (folder / "case.py.j2").write_text(CASE.replace("NUMBER", str(number)))
-    return Renderer([folder], {}).render(Plan("case.py", "case.py.j2", {}), "")
+    return Renderer([folder], {}).render(Variant("case.py", "case.py.j2", {}), "")
 
 
 def test_an_edit_is_seen_and_a_damaged_file_is_replaced(tmp_path, monkeypatch):

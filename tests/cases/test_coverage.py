@@ -7,9 +7,9 @@ import pytest
 
 from zelit.cases import coverage
 from zelit.cases.coverage import Coverage
-from zelit.cases.rules import RULES, Rule
 from zelit.cases.source import Source
 from zelit.cases.suite import Changes
+from zelit.program.rules import RULES, Rule
 from zelit.resources import ROOT, SUITES
 
 CHECKED = Source("# S23 it is freed.\n# CHECK: free\n")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from zelit.cases import suite
-from zelit.cases.family import plans
+from zelit.cases.family import variants
 from zelit.cases.rendering import Renderer
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
@@ -45,7 +45,7 @@ def own(tmp_path):
 
 
 def render(folder):
-    return [Renderer([folder, TEMPLATES], {}).render(plan, "") for plan in plans(folder)]
+    return [Renderer([folder, TEMPLATES], {}).render(variant, "") for variant in variants(folder)]
 
 
 @pytest.fixture(scope="module")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from zelit.cases.rules import RULES, Rule
 from zelit.cases.source import Source
 from zelit.cases.suite import Changes
+from zelit.program.rules import RULES, Rule
 
 _INTRODUCTION = """\
 # Rules
 
-`zelit generate` writes this page from `generator/zelit/cases/rules.toml` and the cases.
+`zelit generate` writes this page from `generator/zelit/program/rules.toml` and the cases.
 
 S rules come from `sycl_ext_oneapi_backend_level_zero.md` in intel/llvm, and Z rules from the Level
 Zero specification. Those with an A are zelit's own. The ids and the wording are ours.

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
 _RESERVED = {"baselines", "kernels", "profiles"}  # what else suites/ holds
 
 
-class Plan(NamedTuple):
+class Variant(NamedTuple):
     """One case that is to be rendered."""
 
     id: str
@@ -26,7 +26,7 @@ class Plan(NamedTuple):
     params: Params
 
 
-def plans(folder: Path) -> Iterator[Plan]:
+def variants(folder: Path) -> Iterator[Variant]:
     """The cases of every family in `folder`."""
     for declaration in sorted(folder.glob(f"*/{DECLARATION}")):
         family = declaration.parent.name
@@ -41,7 +41,7 @@ def plans(folder: Path) -> Iterator[Plan]:
             yield from _expand(cases, declaration.parent, where)
 
 
-def _expand(cases: dict[str, Any], folder: Path, where: str) -> Iterator[Plan]:
+def _expand(cases: dict[str, Any], folder: Path, where: str) -> Iterator[Variant]:
     optional = {"axes": dict, "pairwise": list, "omit": list}
     check_keys(cases, where, {"template": str, "name": str}, optional)
     if not (folder / cases["template"]).is_file():
@@ -69,7 +69,7 @@ def _expand(cases: dict[str, Any], folder: Path, where: str) -> Iterator[Plan]:
             name = name.replace(f"{{{axis}}}", value)
         if not all(map(_WORD.fullmatch, name.split("/"))):
             raise ZelitError(f"{where}: the name {name!r} is not made of letters, digits and _.-/")
-        yield Plan(f"{folder.name}/{name}.py", f"{folder.name}/{cases['template']}", params)
+        yield Variant(f"{folder.name}/{name}.py", f"{folder.name}/{cases['template']}", params)
 
 
 def _words(values: object, axis: str, where: str) -> list[str]:

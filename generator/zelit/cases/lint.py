@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from zelit.cases.rules import RULES
 from zelit.cases.source import KEYWORDS, TAGS, Directive, Source
 from zelit.errors import unknown
 from zelit.harness.faults import FAULTS
 from zelit.profiles.profile import PREFIX_START
+from zelit.program.rules import RULES
 from zelit.stacks import features
 
 Problem = tuple[int, str]  # a line of the case, and what is wrong there

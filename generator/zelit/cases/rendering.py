@@ -12,12 +12,13 @@ import jinja2.ext
 from jinja2.bccache import Bucket
 from jinja2.lexer import Token, TokenStream
 
-from zelit.cases import lint, model, rules
-from zelit.cases.family import Plan
+from zelit.cases import lint, model
+from zelit.cases.family import Variant
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.files import read_text
 from zelit.install import cache
+from zelit.program import rules
 
 _ORIGIN = re.compile("\0([^\0]*)\0")
 
@@ -71,24 +72,26 @@ class Renderer:
             self._jinja.bytecode_cache = _Compiled()
         self._jinja.globals.update(shared, cite=rules.cite)
 
-    def render(self, plan: Plan, header: str) -> str:
+    def render(self, variant: Variant, header: str) -> str:
         """The case's text. The template's own file is the place of a mistake in no one line."""
         try:
-            template = self._jinja.get_template(plan.template)
-            marked = template.render(plan.params, program=model.Program())
+            template = self._jinja.get_template(variant.template)
+            marked = template.render(variant.params, program=model.Program())
         except jinja2.TemplateSyntaxError as error:
             raise ZelitError(f"{error.filename}:{error.lineno}: {error.message}") from error
         except ZelitError:
             raise
         except Exception as error:  # a template is a program, and can raise anything
-            raise ZelitError(f"{self._place(error)}: {_cause(error)} (in {plan.id})") from error
+            raise ZelitError(f"{self._place(error)}: {_cause(error)} (in {variant.id})") from error
 
         if not _ORIGIN.sub("", marked).strip():
-            raise ZelitError(f"{template.filename}:1: the template writes nothing (in {plan.id})")
+            raise ZelitError(
+                f"{template.filename}:1: the template writes nothing (in {variant.id})"
+            )
         lines, origins = _split(header + marked, f"{template.filename}:1")
         text = "\n".join(lines) + "\n"
         for line, cause in lint.problems(Source(text)):
-            raise ZelitError(f"{origins[min(line, len(origins)) - 1]}: {cause} (in {plan.id})")
+            raise ZelitError(f"{origins[min(line, len(origins)) - 1]}: {cause} (in {variant.id})")
         return text
 
     def _load(self, name: str) -> tuple[str, str, None] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from zelit.cases import rules
+from zelit.program import rules
 
 _OF_LIT = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE"}
 KEYWORDS = {*_OF_LIT, "CASE", "PARAMS", "CATCHES", "TAGS"}

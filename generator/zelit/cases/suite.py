@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelit.cases import family, raw_counts
-from zelit.cases.family import Plan
+from zelit.cases.family import Variant
 from zelit.cases.rendering import Renderer
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
@@ -81,13 +81,15 @@ def _render(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> d
     cases: dict[str, str] = {}
     for folder in (TEMPLATES, *own):
         renderer = Renderer([folder, TEMPLATES], shared)
-        plans = list(family.plans(folder))
-        if not plans:
+        variants = list(family.variants(folder))
+        if not variants:
             raise ZelitError(f"{folder} holds no family: none of its folders has a family.toml")
-        for plan in plans:
-            if plan.id in cases:
-                raise ZelitError(f"{folder / plan.template}: there is a case {plan.id} already")
-            cases[plan.id] = renderer.render(plan, _header(plan, folder, output))
+        for variant in variants:
+            if variant.id in cases:
+                raise ZelitError(
+                    f"{folder / variant.template}: there is a case {variant.id} already"
+                )
+            cases[variant.id] = renderer.render(variant, _header(variant, folder, output))
     return cases
 
 
@@ -98,12 +100,12 @@ def _origin(folder: Path, output: Path) -> str:
     return f"# Generated from {os.path.relpath(folder.resolve(), output.resolve())!a}, "
 
 
-def _header(plan: Plan, folder: Path, output: Path) -> str:
+def _header(variant: Variant, folder: Path, output: Path) -> str:
     command = "zelit generate" if folder == TEMPLATES else "zelit generate --templates"
-    params = " ".join(f"{axis}={value}" for axis, value in plan.params.items())
+    params = " ".join(f"{axis}={value}" for axis, value in variant.params.items())
     return (
-        f"{_origin(folder, output)}{plan.template}; edit that, then run `{command}`.\n"
-        f"# CASE: {plan.id}\n"
+        f"{_origin(folder, output)}{variant.template}; edit that, then run `{command}`.\n"
+        f"# CASE: {variant.id}\n"
         f"# PARAMS: {params}\n"
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from zelit.cases import rules
+from zelit.program import rules
 from zelit.runner.diagnosis import Diagnosis, Problem
 from zelit.runner.status import Status
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from zelit.cases.rules import RULES, Rule
+from zelit.program.rules import RULES, Rule
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
 from zelit.triage.recorded import Recorded
