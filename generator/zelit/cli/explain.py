@@ -24,7 +24,7 @@ def command(log: str, as_json: bool) -> None:
     unitrace, onetrace, ze_tracer, sycl-ls and error messages, in any mixture.
 
     Exit status: 0 no fault found, 1 a finding, 2 a refused log. The limits are 1 MiB for a line,
-    and for gzip 4 GiB unpacked or 500 times its size.
+    and for a packed log 4 GiB unpacked or 500 times its size.
 
     Example: zelit explain job-output.log.gz
     """

@@ -6,11 +6,11 @@ from typing import BinaryIO
 from zelit.errors import ZelitError
 from zelit.explain import endings, leaks, limits
 from zelit.explain.explanation import CLEAN, CRASH, DRIVER_ABORT, FAULT, Explanation, Item
+from zelit.explain.log import Log
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
 from zelit.explain.runtime import ANYONE
 from zelit.explain.stack import Stack
-from zelit.explain.unpacking import Log
 from zelit.trace import findings
 from zelit.trace.dialects import mixed
 from zelit.trace.remarks import RUNTIME_SUCCESS, Death
@@ -34,8 +34,7 @@ def explain(stream: BinaryIO, name: str) -> Explanation:
     explanation.dialects = [name for name in mixed.DIALECTS if name in parser.dialects]
     if not parser.lines:
         explanation.notes.append("The log is empty. Traces go to stderr: was it saved with 2>&1?")
-    if log.is_truncated:
-        explanation.notes.append("The gzip data stops short; this is what could be unpacked.")
+    explanation.notes += log.notes
     return explanation
 
 

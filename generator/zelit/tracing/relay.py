@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zelit.trace import dialects, markers
-from zelit.tracing.stderr_filter import Sieve
+from zelit.tracing.stderr_filter import StderrFilter
 
 # Current loaders buffer a log file, so a crash would lose the very calls that matter. libstdc++
 # writes a line at once if it is longer than the buffer, so each is padded here and stripped again.
@@ -42,7 +42,7 @@ class Relay:
         self._log = log
         self._with_ur = with_ur
         self._has_ur = False  # has logged
-        self._sieve = Sieve() if with_ur and Sieve.is_wanted() else None
+        self._stderr = StderrFilter() if with_ur and StderrFilter.is_wanted() else None
         self._ends_line = True
         self._last_heard = time.monotonic()
         self._asked: set[tuple[int, bytes]] = set()
@@ -55,7 +55,7 @@ class Relay:
     @property
     def redirections(self) -> dict[int, int]:
         """The program's descriptors that are to be ours instead."""
-        return self._sieve.redirections if self._sieve else {}
+        return self._stderr.redirections if self._stderr else {}
 
     def variables(self, own: Mapping[str, str]) -> dict[str, str]:
         """The program's environment, with tracing on."""
@@ -71,8 +71,8 @@ class Relay:
 
     def start(self, pid: int) -> None:
         self._pid = pid
-        if self._sieve:
-            self._sieve.close_inlet()
+        if self._stderr:
+            self._stderr.close_inlet()
         self._thread.start()
 
     def finish(self, status: int) -> None:
@@ -85,8 +85,8 @@ class Relay:
         os.close(self._holder)
         # One read empties a pipe, and a second tells whether anyone still holds it.
         is_cut = self._copy() and self._copy()
-        if self._sift() and self._sift() and self._sieve:
-            _hand_over(self._sieve.pipe, sys.stderr.fileno())
+        if self._filter_stderr() and self._filter_stderr() and self._stderr:
+            _hand_over(self._stderr.pipe, sys.stderr.fileno())
         lines = [markers.line(markers.LOADED, name) for name in sorted(self._libraries)]
         if is_cut:
             _hand_over(self._pipe, subprocess.DEVNULL)
@@ -98,16 +98,16 @@ class Relay:
 
     def _copy_until_over(self) -> None:
         while not self._is_over:
-            sieved = [self._sieve.pipe] if self._sieve and self._sieve.is_open else []
-            if select.select([self._pipe, *sieved], [], [])[0]:
+            filtered = [self._stderr.pipe] if self._stderr and self._stderr.is_open else []
+            if select.select([self._pipe, *filtered], [], [])[0]:
                 self._copy()
-                self._sift()
+                self._filter_stderr()
 
-    def _sift(self) -> bool:
+    def _filter_stderr(self) -> bool:
         """As `_copy`, for the program's stderr."""
-        if self._sieve and self._sieve.is_open:
-            self._write(self._sieve.sift(self._has_ur))
-        return self._sieve is not None and self._sieve.is_open
+        if self._stderr and self._stderr.is_open:
+            self._write(self._stderr.pass_on(self._has_ur))
+        return self._stderr is not None and self._stderr.is_open
 
     def _copy(self) -> bool:
         """Copy what is there, and say whether more may come."""

@@ -18,7 +18,7 @@ _LAST_WORDS = re.compile(
 _READ = 1 << 20  # all that a pipe holds, so that no read splits a line of UR's
 
 
-class Sieve:
+class StderrFilter:
     def __init__(self) -> None:
         self.pipe, self._inlet = os.pipe()
         os.set_blocking(self.pipe, False)
@@ -34,7 +34,7 @@ class Sieve:
     def close_inlet(self) -> None:
         os.close(self._inlet)
 
-    def sift(self, has_ur: bool) -> bytes:
+    def pass_on(self, has_ur: bool) -> bytes:
         """Pass on what the program has printed, and give the part that belongs in its trace."""
         try:
             data = os.read(self.pipe, _READ)
