@@ -99,7 +99,8 @@ def test_an_installed_zelit_does_the_main_job(uv, sources, source, version, tmp_
 
 
 def test_the_ci_recipe_installs_with_pip(sources, tmp_path):
-    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    page = (ROOT / "docs/hardware.md").read_text()
+    block = re.search(r"## In a driver's CI\n.*?```sh\n(.*?)```", page, re.DOTALL)[1]
     env = os.environ | {"ZELIT_SOURCE": str(sources["wheel"]), "PIP_NO_COMPILE": "1"}
     shown = run("sh", "-ec", f"{block}command -v zelit; zelit stacks list", cwd=tmp_path, env=env)
     assert shown.startswith(f"{tmp_path}/.zelit/bin/zelit\n")

@@ -84,7 +84,8 @@ def test_a_command_of_the_readme(shell, command):
 
 def test_the_ci_recipe_fails_the_job_and_leaves_its_evidence(shell):
     """tests/test_install.py runs the block before it."""
-    _, recipe = (body for kind, body in FENCED.findall(page("ci")) if kind == "sh")
+    blocks = FENCED.findall(section("hardware", "In a driver's CI"))
+    _, recipe = (body for kind, body in blocks if kind == "sh")
     failing = "--filter=ownership/used/transfer-shared.py --param=fault=transfer-leaks"
     shell(recipe, status=1, DRIVER="unpacked-debs", LIT_OPTS=failing)
     (failure,) = ElementTree.parse(shell.folder / "junit.xml").iter("failure")
@@ -105,8 +106,9 @@ def test_a_family_is_the_one_template_and_declaration_that_its_page_shows(shell)
 
 @pytest.mark.stacks
 def test_the_triage_page_shows_what_its_commands_print(shell):
-    setting = re.search(r"^on=.*", page("triage"), re.MULTILINE)[0]
-    for kind, body in FENCED.findall(page("triage")):
+    example = section("triage", "From symptom to bug report")
+    setting = re.search(r"^on=.*", example, re.MULTILINE)[0]
+    for kind, body in FENCED.findall(example):
         if kind == "sh":
             shell(f"{setting}\n{body}", LIT_OPTS="")
         else:
@@ -146,6 +148,10 @@ def test_the_readme_lists_each_page_once():
 
 def page(name):
     return (ROOT / f"docs/{name}.md").read_text()
+
+
+def section(name, heading):
+    return page(name).split(f"\n## {heading}\n")[1].split("\n## ")[0]
 
 
 def anchors(path):

@@ -123,5 +123,5 @@ def test_each_of_our_faults_and_families_has_a_tagged_case():
 
 
 def test_the_manual_has_every_fault():
-    page = (ROOT / "docs/selftest.md").read_text()
+    page = (ROOT / "docs/cases.md").read_text()
     assert [name for name in FAULTS if f"| `{name}` |" not in page] == []
