@@ -8,7 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from zelit.devices.device import Device
+from zelit.devices.backend import Device
+from zelit.devices.device import backend_of
 from zelit.errors import ZelitError
 from zelit.probe import report, subject
 from zelit.probe.examination import examine
@@ -137,5 +138,5 @@ def test_the_reference_device_is_never_taken_for_hardware(zelit_probe, environme
 def test_only_what_zelit_swaps_in_is_a_control(device, options, whose):
     # Not a Selection, which takes `image` inside a bundle alone.
     selection = SimpleNamespace(**Selection().options() | options)
-    suspects = Suspects(options, selection, Device(device))
+    suspects = Suspects(options, selection, Device(device, backend_of(device)))
     assert (suspects.runtime_from, suspects.loader_from) == whose

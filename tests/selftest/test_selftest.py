@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from zelit.devices.backend import Device
+from zelit.devices.device import REFERENCE
 from zelit.errors import ZelitError
 from zelit.harness.faults import FAULTS
 from zelit.resources import ROOT, SUITES
@@ -117,7 +119,7 @@ def test_a_path_outside_any_suite_is_refused(tmp_path):
 
 
 def test_each_of_our_faults_and_families_has_a_tagged_case():
-    plan = Plan(cases.find([SUITES]), [], Mode.TAGGED, simulated=True)
+    plan = Plan(cases.find([SUITES]), [], Mode.TAGGED, Device("reference", REFERENCE))
     assert [name for name in FAULTS if not plan.under(name)] == []
     assert sorted({each.family for each in plan.cases if each.catches}) == plan.families
 

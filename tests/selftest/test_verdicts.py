@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from zelit.devices.backend import Device
+from zelit.devices.device import HARDWARE, REFERENCE
 from zelit.harness.faults import FAULTS
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
@@ -29,9 +31,11 @@ def attempt(control, planted=None, of=None, fault=LEAK):
     return Attempt(fault, of, outcome(control), planted and outcome(planted))
 
 
-def judge(*attempts, fault=LEAK, others=(), named=(), mode=Mode.TAGGED, simulated=True):
+def judge(*attempts, fault=LEAK, others=(), named=(), mode=Mode.TAGGED, on=REFERENCE):
     """The state of the fault and of each family, and the exit status."""
-    plan = Plan([*(each.case for each in attempts), *others], list(named), mode, simulated)
+    plan = Plan(
+        [*(each.case for each in attempts), *others], list(named), mode, Device(on.name, on)
+    )
     found = [verdicts.of_fault(fault, attempts, plan)]
     found += [verdicts.of_family(family, attempts, plan) for family in plan.families]
     return *(each.state for each in found), verdicts.exit_status(found)
@@ -66,7 +70,7 @@ def test_a_family_that_misses_its_fault_fails_though_another_caught_it():
 
 def test_a_family_must_catch_every_fault_that_it_is_tagged_for():
     both = [attempt("pass", "fail"), attempt("pass", "pass", fault="hang")]
-    plan = Plan([each.case for each in both], [], Mode.TAGGED, True)
+    plan = Plan([each.case for each in both], [], Mode.TAGGED, Device("reference", REFERENCE))
     assert "tagged for hang" in verdicts.of_family("a", both, plan).reason
 
 
@@ -98,18 +102,20 @@ def test_a_narrowed_selftest_judges_only_what_was_asked_for():
 
 
 def test_on_hardware_only_the_faults_above_the_driver_are_planted():
-    plan = Plan([case("a/1.py")], [], Mode.ALL, simulated=False)
+    plan = Plan([case("a/1.py")], [], Mode.ALL, Device("hardware", HARDWARE))
     assert {name for name in FAULTS if plan.under(name)} == {
         *("transfer-leaks", "keep-freed", "double-free", "free-in-wrong-context"),
         *("free-while-in-use", "crash-at-exit"),
     }
-    found = judge(fault="hang", others=[case("a/1.py", "hang")], simulated=False)
+    found = judge(fault="hang", others=[case("a/1.py", "hang")], on=HARDWARE)
     assert found == ("not tried", "not tried", 2)
 
 
 def test_the_smoke_selection_gets_no_help_from_other_cases():
     smoke, tagged = case("a/1.py", smoke=True), case("a/2.py", LEAK)
-    assert Plan([smoke, tagged], [], Mode.SMOKE, True).under(LEAK) == [smoke]
+    assert Plan([smoke, tagged], [], Mode.SMOKE, Device("reference", REFERENCE)).under(LEAK) == [
+        smoke
+    ]
     assert judge(attempt("pass", "pass", smoke), others=[tagged], mode=Mode.SMOKE) == (
         "survived",
         1,

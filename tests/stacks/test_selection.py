@@ -65,10 +65,10 @@ def test_intel_gpus_are_found_with_their_driver_and_render_node(tmp_path):
 
 def test_auto_never_falls_back_from_a_gpu_that_is_there(monkeypatch):
     broken = host.Gpu("0000:03:00.0", "8086:e20b", None, None, False)
-    monkeypatch.setattr(host, "intel_gpus", lambda: [broken])
-    assert device.resolve("auto") == "hardware"
-    monkeypatch.setattr(host, "intel_gpus", list)
-    assert device.resolve("auto") == "reference:discrete"
+    monkeypatch.setattr(host, "intel_gpus", lambda root: [broken])
+    assert device.backend_of("auto") is device.HARDWARE
+    monkeypatch.setattr(host, "intel_gpus", lambda root: [])
+    assert device.backend_of("auto") is device.REFERENCE
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def _tested(selection: Selection) -> Iterator[Part]:
     if folder := loader.install(selection.loader):
         yield runtime.loader(selection.loader, folder)
     # `auto` is for the host that runs the bundle to resolve, so it needs both.
-    if selection.device != device.HARDWARE:
+    if selection.device != device.HARDWARE.name:
         yield runtime.built("reference/device", refdev.build(), "the reference device")
         yield runtime.opencl()
 

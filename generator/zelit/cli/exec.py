@@ -26,7 +26,9 @@ def command(arguments: tuple[str, ...], options: dict[str, str]) -> None:
     Example: zelit exec --adapter v2 -- python -m dpctl --full-list
     """
     environment = provision(Selection.from_options(options))
-    if environment.device.simulated:
+    if release := environment.device.driver_release:
+        progress.say(f"SIMULATED: Intel's driver {release} runs this on an emulated card")
+    elif environment.device.simulation:
         progress.say("SIMULATED: the reference device runs this on the CPU")
     variables = environment.variables
     if any("pytest" in word for word in arguments):

@@ -24,7 +24,7 @@ _OPTIONS = {
     "adapter": ("|".join(ADAPTERS), "UR's Level Zero adapter."),
     "loader": ("RELEASE", f"A loader release, or `system`. Default: {Selection.loader}."),
     "device": ("NAME", f"One of {', '.join(device.NAMES)}. Default: {Selection.device}."),
-    "driver": ("PATH", "A driver library, or a folder with an unpacked driver package."),
+    "driver": ("PATH", "A driver library, a .deb file, or a folder of packages, packed or not."),
     "fault": ("NAME", f"Plant one of {', '.join(FAULTS)}."),
 }
 

@@ -78,8 +78,8 @@ def command(
     found = cases.find(paths or [SUITES])
     environment = provision(selection)  # here and not in lit, so that its progress is seen
     mode = Mode.ALL if every else Mode.SMOKE if smoke else Mode.TAGGED
-    plan = Plan(found, named, mode, environment.device.simulated)
-    if not plan.simulated and any(map(plan.under, plan.faults)):
+    plan = Plan(found, named, mode, environment.device)
+    if plan.device.backend.is_physical and any(map(plan.under, plan.faults)):
         progress.say("warning: a double or early free may upset a real driver, or reset its GPU")
     planting = Planting(plan, environment.selection.options(), _folder(output), jobs, timeout)
 

@@ -1,104 +1,136 @@
-"""The device: hardware, the reference device, or a driver that the user names."""
+"""The backends, and choosing among them by --device and --driver."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from zelit.devices import host, refdev
+from zelit import progress
+from zelit.devices import card, driver, host, refdev, relaunch
+from zelit.devices.backend import ZELIT, Backend, Device
+from zelit.devices.driver import Driver
 from zelit.errors import ZelitError, unknown
-from zelit.files import expand
 from zelit.harness.faults import FAULTS
 
-AUTO, HARDWARE, REFERENCE = "auto", "hardware", "reference"
-NAMES = (AUTO, HARDWARE, REFERENCE, *(f"{REFERENCE}:{preset}" for preset in refdev.PRESETS))
-
-# These export a driver's entry points too.
-_NOT_DRIVERS = ("libze_loader", "libze_validation_layer", "libze_tracing_layer")
+AUTO = "auto"
+_OWN_DRIVER = "driver"  # the name of a device that --driver alone chose
 
 
-@dataclass(frozen=True)
-class Device:
-    name: str  # as --device would spell it, or "driver"
-    driver: Path | None = None  # None leaves the choice to the loader
-    leading: tuple[Path, ...] = ()  # library folders that go before the stack's
-    trailing: tuple[Path, ...] = ()
-    variables: dict[str, str] = field(default_factory=dict)
-    simulated: bool = False
-
-    @property
-    def is_reference(self) -> bool:
-        """Whether it was chosen as such. Anything else is handled with a GPU's care."""
-        return self.name.startswith(REFERENCE)
-
-    def check_fault(self, fault: str | None) -> None:
-        if fault and FAULTS[fault].in_device and not self.simulated:
-            raise ZelitError(f"the fault {fault} can be planted on the reference device only")
+def _hardware(backend: Backend, preset: str, named: Driver | None) -> Device:
+    return Device(_OWN_DRIVER if named else backend.name, backend, named)
 
 
-def check_name(name: str, driver: Path | None) -> None:
+def _reference(backend: Backend, preset: str, named: Driver | None) -> Device:
+    library = named or Driver(refdev.build())
+    opencl = refdev.clear_of_spaces(refdev.install_opencl())
+    variables = refdev.variables(opencl) | ({} if named else {"ZELIT_REFDEV_PRESET": preset})
+    name = _OWN_DRIVER if named else f"{backend.name}:{preset}"
+    return Device(name, backend, library, (opencl,), variables=variables)
+
+
+def _emulated(backend: Backend, preset: str, named: Driver | None) -> Device:
+    intels = named or driver.intels()
+    if refdev.is_build(intels.library):
+        raise ZelitError(f"--driver {intels.library} is the reference device, which needs no card")
+    library = card.build()
+    opencl = refdev.clear_of_spaces(refdev.install_opencl())
+    variables = card.variables(preset, opencl, intels.library)
+    folders = (opencl, library.parent)
+    return Device(f"{backend.name}:{preset}", backend, intels, folders, (library,), variables)
+
+
+HARDWARE = Backend("hardware", "a GPU", _hardware, is_physical=True)
+REFERENCE = Backend(
+    "reference",
+    "the reference device",
+    _reference,
+    refdev.PRESETS,
+    driver_maker=ZELIT,
+    faults=frozenset(name for name, fault in FAULTS.items() if fault.in_device),
+    is_private=True,
+    brings_stack=True,
+)
+EMULATED = Backend(
+    "emulated",
+    "the emulated card",
+    _emulated,
+    card.PRESETS,
+    faults=card.FAULTS,
+    is_private=True,
+    brings_stack=True,
+)
+BACKENDS = {backend.name: backend for backend in (HARDWARE, REFERENCE, EMULATED)}
+NAMES = (
+    AUTO,
+    *BACKENDS,
+    *(f"{each.name}:{preset}" for each in BACKENDS.values() for preset in each.presets),
+)
+
+# A build of the reference device that --driver names is handled with a GPU's care.
+_REFERENCE_BUILD = replace(REFERENCE, is_private=False, brings_stack=False)
+
+
+def check_name(name: str, driver_path: Path | None) -> None:
     if name not in NAMES:
         raise unknown("device", name, NAMES)
-    if driver and name.startswith(REFERENCE):
+    if driver_path and name.startswith(REFERENCE.name):
         raise ZelitError(f"--driver and --device {name} each name a driver; give one of them")
-    if driver:
-        _find_driver(driver)
+    if driver_path:
+        driver.check(driver_path)
 
 
-def resolve(name: str) -> str:
+def backend_of(name: str) -> Backend:
     """`auto` never falls back from a GPU that is there: a broken GPU must not look like a pass."""
     if name == AUTO:
-        name = HARDWARE if host.intel_gpus() else REFERENCE
-    return f"{REFERENCE}:{refdev.PRESETS[0]}" if name == REFERENCE else name
+        return HARDWARE if host.has_intel_gpu() else REFERENCE
+    return BACKENDS[name.partition(":")[0]]
 
 
-def prepare(name: str, driver: Path | None) -> Device:
-    if driver:
-        library, folders = _find_driver(driver)
-        if refdev.is_build(library):
-            return _on_opencl("driver", library, folders, {})
-        return Device("driver", library, folders)
-    name = resolve(name)
-    if name == HARDWARE:
-        return Device(name)
-    return _on_opencl(name, refdev.build(), (), {"ZELIT_REFDEV_PRESET": name.partition(":")[2]})
+def prepare(name: str, driver_path: Path | None) -> Device:
+    named = driver.named(driver_path) if driver_path else None
+    backend = backend_of(name)
+    if named and backend is not EMULATED:
+        backend = _REFERENCE_BUILD if refdev.is_build(named.library) else HARDWARE
+    elif name == AUTO and backend is REFERENCE and host.is_wsl():
+        progress.say(
+            "this is WSL2, and no sign of an Intel GPU was found, so the reference device is "
+            "used. If Windows has an Intel GPU, choose the device `hardware`."
+        )
+    preset = name.partition(":")[2] or next(iter(backend.presets), "")
+    return relaunch.arrange(backend.provision(backend, preset, named))
 
 
-def _on_opencl(
-    name: str, library: Path, leading: tuple[Path, ...], variables: dict[str, str]
-) -> Device:
-    opencl = refdev.clear_of_spaces(refdev.install_opencl())
-    variables = refdev.variables(opencl) | variables
-    return Device(name, library, leading, (opencl,), variables, simulated=True)
+def answering(chosen: Device, gpu_names: Iterable[str]) -> Backend:
+    """The backend that lists these GPUs. A caller's variables may lead to a simulated one."""
+    if any(name.startswith(refdev.DEVICE_NAME) for name in gpu_names):
+        found, cause = REFERENCE, "ZE_ENABLE_ALT_DRIVERS"
+    elif "libzelit_card" in chosen.selecting(os.environ).get("LD_PRELOAD", ""):
+        found, cause = EMULATED, "LD_PRELOAD"
+    else:
+        return HARDWARE
+    if chosen.name == HARDWARE.name:
+        raise ZelitError(
+            f"hardware was asked for, but the loader found {found.title}: unset {cause}"
+        )
+    return found
 
 
-def _find_driver(path: Path) -> tuple[Path, tuple[Path, ...]]:
-    """The driver's library, and the folders of an unpacked package that hold libraries."""
-    path = Path(os.path.realpath(expand(path)))
-    if set(str(path)) & set(":,;"):
-        raise ZelitError(f"--driver {path}: the loader can't take a path that holds : , or ;")
-    if not path.exists():
-        raise ZelitError(f"--driver {path}: no such file or folder")
-    if path.is_file():
-        if not _is_driver(path):
-            raise ZelitError(f"--driver {path}: not a Level Zero driver library")
-        return path, ()
-    libraries = sorted({file.resolve() for file in path.rglob("lib*.so*") if file.is_file()})
-    # Intel's package holds a second driver for older GPUs, and the NPU's may lie beside it.
-    drivers = [file for file in libraries if file.name.startswith("libze_intel_gpu.so")]
-    drivers = drivers or [file for file in libraries if _is_driver(file)]
-    if not drivers:
-        raise ZelitError(f"--driver {path}: the folder holds no Level Zero driver library")
-    if len(drivers) > 1:
-        found = ", ".join(map(str, drivers))
-        raise ZelitError(f"--driver {path}: the folder holds several drivers: {found}")
-    return drivers[0], tuple(sorted({file.parent for file in libraries if path in file.parents}))
+def check_loaded(chosen: Device, libraries: Collection[str]) -> None:
+    if chosen.driver and str(chosen.driver.resolve()) not in libraries:
+        raise ZelitError(
+            f"the driver {chosen.driver} was asked for, but it is not what the loader took"
+        )
 
 
-def _is_driver(library: Path) -> bool:
-    if library.name.startswith(_NOT_DRIVERS):
-        return False
-    try:
-        content = library.read_bytes()
-    except OSError as error:
-        raise ZelitError(f"--driver {library}: {error.strerror}") from error
-    return content.startswith(b"\x7fELF") and b"zeGetGlobalProcAddrTable" in content
+def can_plant(backend: Backend, fault: str) -> bool:
+    return fault in backend.faults or not FAULTS[fault].in_device
+
+
+def planters(fault: str) -> str:
+    """The devices that can plant it, in words."""
+    return " or ".join(each.title for each in BACKENDS.values() if can_plant(each, fault))
+
+
+def check_fault(backend: Backend, fault: str | None) -> None:
+    if fault and not can_plant(backend, fault):
+        raise ZelitError(f"the fault {fault} can be planted on {planters(fault)} only")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 class Fault(NamedTuple):
     description: str
-    in_device: bool = False  # planted by the reference device, so not to be had on hardware
+    in_device: bool = False  # planted by a simulated device, so not to be had on hardware
     symptom: str | None = None  # the status that it gives a case, if that is no plain failure
     hidden_by: str | None = None  # the start of a signature that looks just as the fault does
 

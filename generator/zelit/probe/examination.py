@@ -61,7 +61,7 @@ class Examination:
 def examine(subject: Subject, step_seconds: float, traces: Path) -> Examination:
     began = time.monotonic()
     runner = Runner(subject, step_seconds)
-    simulated = "SIMULATED: " if subject.environment.device.simulated else ""
+    simulated = "SIMULATED: " if subject.environment.device.simulation else ""
     with progress.step(f"{simulated}running each GPU alone, then all together"):
         taken = survey.take(subject, runner)
     findings = []

@@ -36,8 +36,11 @@ def markdown(probe: Examination, command: list[str]) -> str:
 
 
 def _title(probe: Examination) -> str:
-    simulated = ": SIMULATED on the reference device, with no GPU" if probe.survey.simulated else ""
-    return f"zelit probe{simulated}"
+    if not probe.survey.simulated:
+        return "zelit probe"
+    release = probe.subject.environment.device.driver_release
+    driver = f" under Intel's driver {release}" if release else ""
+    return f"zelit probe: SIMULATED on {probe.survey.backend.title}{driver}, with no GPU"
 
 
 def _quoted(value: object) -> Quoted:

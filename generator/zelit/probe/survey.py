@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from zelit.devices import device, host, refdev
+from zelit.devices import device, host
+from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
 from zelit.harness.arms import plan
 from zelit.harness.arms.plan import Plan
@@ -18,10 +19,14 @@ ALONE = tuple(step for step in plan.STEPS if step != plan.PEER_COPY)
 @dataclass
 class Survey:
     gpus: list[dict[str, Any]] = field(default_factory=list)  # each with the `mask` that shows it
-    simulated: bool = False
+    backend: Backend = device.HARDWARE  # the one that answered
     default_adapter: str | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def simulated(self) -> bool:
+        return not self.backend.is_physical
 
     @property
     def alone(self) -> list[Outcome]:
@@ -39,8 +44,10 @@ def take(subject: Subject, runner: Runner) -> Survey:
     survey.gpus = _gpus(listing, shown)
     if not survey.gpus:
         raise _no_gpu(subject, listing)
-    survey.simulated = any(gpu["name"].startswith(refdev.DEVICE_NAME) for gpu in survey.gpus)
-    _check_driver(subject.environment.device, listing, survey.simulated)
+    chosen = subject.environment.device
+    survey.backend = device.answering(chosen, [gpu["name"] for gpu in survey.gpus])
+    if loaded := listing.facts.get("libraries"):
+        device.check_loaded(chosen, loaded)
     if not survey.simulated:
         survey.notes += _hidden_gpus(len(survey.gpus))
 
@@ -58,17 +65,6 @@ def take(subject: Subject, runner: Runner) -> Survey:
         else:
             survey.outcomes.append(runner.once(Arm(_plan(api, plan.STEPS, survey.gpus, survey))))
     return survey
-
-
-def _check_driver(chosen: device.Device, listing: Outcome, simulated: bool) -> None:
-    if simulated and chosen.name == device.HARDWARE:
-        raise ZelitError(
-            "hardware was asked for, but the loader found the reference device: "
-            "unset ZE_ENABLE_ALT_DRIVERS"
-        )
-    loaded = listing.facts.get("libraries")
-    if loaded and chosen.driver and str(chosen.driver.resolve()) not in loaded:
-        raise ZelitError(f"the loader passed over the driver {chosen.driver}, and took another")
 
 
 def _plan(api: str, steps: tuple[str, ...], gpus: list[dict[str, Any]], survey: Survey) -> Plan:
@@ -151,12 +147,6 @@ def _no_gpu(subject: Subject, listing: Outcome) -> ZelitError:
     if mask := subject.variables.get(MASK):
         hints.append(f"{MASK} is set to {mask}.")
     if not subject.environment.device.driver:
-        gpus = host.intel_gpus()
-        hints += [f"{gpu.obstacle}." for gpu in gpus if gpu.obstacle]
-        hints.append(
-            f"The bus has {', '.join(gpu.pci_id for gpu in gpus)}: is libze_intel_gpu.so.1 there?"
-            if gpus
-            else "No Intel GPU is on the PCI bus. `--device reference` probes a simulated pair."
-        )
-    simulated = "SIMULATED: " if subject.environment.device.simulated else ""
+        hints += host.hints()
+    simulated = "SIMULATED: " if subject.environment.device.simulation else ""
     return ZelitError("\n  ".join([f"{simulated}Level Zero gave no GPU: {detail}", *hints]))

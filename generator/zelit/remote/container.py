@@ -15,7 +15,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from zelit import bundle, progress
-from zelit.devices import device
+from zelit.devices import device, host
 from zelit.errors import ZelitError
 from zelit.remote import mirror
 from zelit.remote.job import Job
@@ -147,12 +147,12 @@ class Containers(Target):
         progress.say(f"the host has kernel {kernel}, and driver {here['driver'] or 'none'}")
         if chosen.driver:
             return
-        on_hardware = device.resolve(chosen.device) == device.HARDWARE
+        on_hardware = device.backend_of(chosen.device).is_physical
         for image, survey in self._surveys.items():
             progress.say(one_line(f"{image} has driver {survey['driver'] or 'none'}"))
             if on_hardware and not survey["driver"]:
                 raise ZelitError(
-                    f"the image {image} holds no Level Zero driver ({resident.DRIVER}). "
+                    f"the image {image} holds no Level Zero driver ({host.DRIVER}). "
                     "Install one in it, or bring one along with --driver."
                 )
             if not on_hardware and chosen.device == device.AUTO:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
+from zelit.devices.device import BACKENDS
 from zelit.errors import ZelitError
 from zelit.files import read_text, write_atomically
 from zelit.runner import baseline
@@ -37,7 +38,7 @@ def accept(record: dict[str, Any], reason: str, suites: Path) -> list[Addition]:
         groups = _news([each for each in record["tests"] if each.adapter == adapter], known)
         if groups:
             pci = next(feature for feature in features if feature.startswith("pci-"))
-            device = ["reference" if record["simulated"] else "hardware", pci]
+            device = [next(name for name in BACKENDS if name in features), pci]
             scope = {"releases": f"=={release}", "adapter": adapter, "device": " && ".join(device)}
             name = re.sub(r"[^\w.-]", "_", "-".join([release, adapter, *device]))
             path = suites / "baselines" / "accepted" / f"{name}.toml"

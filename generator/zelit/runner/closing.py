@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from zelit import progress
+from zelit.devices.backend import simulation
 from zelit.errors import ZelitError
 from zelit.runner import signals
 from zelit.runner.lit_format import DEVICE_LOST, Case
@@ -103,7 +104,7 @@ def conclude(
     _summarise(run.outcomes.values())
     progress.say(f"the run is in {run.folder}")
     if run.record["simulated"]:
-        progress.say("SIMULATED: the reference device ran this on the CPU, and no GPU took part")
+        progress.say(simulation(run.record["device"].get("driver_release")))
     elif run.outcomes:
         obstacle = run.record["no_hardware_pass"]
         progress.say(f"no hardware pass: {obstacle}" if obstacle else "a hardware pass")

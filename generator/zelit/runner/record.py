@@ -198,10 +198,11 @@ def _set_up(observed: Sequence[tuple[Environment, Observation]]) -> dict[str, An
     libraries = sorted({Path(path) for _, each in observed for path in each.libraries})
     return {
         "zelit": version("zelit"),
-        "simulated": first.simulated or environment.device.simulated,
+        "simulated": first.simulated or not environment.device.backend.is_physical,
         "selection": selection,
         "host": host.describe(),
-        "device": {"name": environment.device.name, "devices": first.devices},
+        "device": {"name": environment.device.name, "devices": first.devices}
+        | ({"driver_release": first.driver_release} if first.driver_release else {}),
         "stack": {
             "name": environment.stack.name,
             "release": environment.stack.release,
@@ -224,8 +225,8 @@ def _set_up(observed: Sequence[tuple[Environment, Observation]]) -> dict[str, An
 
 def _tested(set_up: dict[str, Any]) -> dict[str, Any]:
     """Without zelit's own version and builds, so that an upgrade of zelit is no change."""
-    own = ["libzelit_bridge"]
-    if set_up["device"] and set_up["device"]["name"].startswith(REFERENCE):
+    own = ["libzelit_bridge", "libzelit_card"]
+    if set_up["device"] and set_up["device"]["name"].startswith(REFERENCE.name):
         own.append("libzelit_refdev")
 
     def is_own(item: object) -> bool:

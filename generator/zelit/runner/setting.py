@@ -53,7 +53,7 @@ class Setting:
             cures=cures(observed, spell_options(healthy)),
             profile_prefix=known.prefix if known else "",
             baseline=Baseline(suites, stack.release, observed.adapter, observed.features),
-            careful=not environment.device.is_reference,
+            careful=environment.device.backend.cases_at_once == 1,
         )
 
     def lacks(self, case_text: str) -> set[str]:

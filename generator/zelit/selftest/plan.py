@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from zelit.devices import device
+from zelit.devices.backend import Device
 from zelit.harness.faults import FAULTS
 from zelit.selftest.cases import Case
 
@@ -23,7 +25,7 @@ class Plan:
     cases: list[Case]  # of whole suites
     named: list[str]  # the faults that the user asked for
     mode: Mode
-    simulated: bool
+    device: Device
 
     @property
     def faults(self) -> list[str]:
@@ -36,7 +38,7 @@ class Plan:
         return [] if self.mode == Mode.SMOKE else sorted(selected)
 
     def can_plant(self, fault: str) -> bool:
-        return self.simulated or not FAULTS[fault].in_device
+        return device.can_plant(self.device.backend, fault)
 
     def under(self, fault: str) -> list[Case]:
         if not self.can_plant(fault):

@@ -79,7 +79,7 @@ class Planting:
             launch.apart(words, run)
         ran = record.read(run)
         # Nothing more goes to a GPU that was lost. A simulated one is new in each process.
-        is_planted_loss = fault and self.plan.simulated and (run / DEVICE_LOST).exists()
+        is_planted_loss = fault and self.plan.device.simulation and (run / DEVICE_LOST).exists()
         if ran["reason"] not in (None, NONE_RAN) and not is_planted_loss:
             raise ZelitError(f"the run in {run} is not complete: {ran['reason']}")
         by_id: dict[str, dict[str, Outcome]] = {}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from zelit.devices import device
 from zelit.selftest.attempt import Attempt, Result
 from zelit.selftest.plan import Mode, Plan
 
-_NEEDS_REFERENCE = "only the reference device can plant it"
 _ELSEWHERE = "its tagged cases lie outside the paths given"
 _UNFIT = "none of its cases is healthy without a fault"
 
@@ -51,7 +51,7 @@ def faults_with(result: Result, attempts: Sequence[Attempt]) -> list[str]:
 
 def _fault_state(fault: str, attempts: Sequence[Attempt], plan: Plan) -> tuple[State, str | None]:
     if not plan.can_plant(fault):
-        return State.NOT_TRIED, _NEEDS_REFERENCE
+        return State.NOT_TRIED, f"only {device.planters(fault)} can plant it"
     if any(each.is_false_pass for each in attempts):
         return State.SURVIVED, "a case passed that should have become unsupported"
     if faults_with(Result.CAUGHT, attempts):
@@ -88,7 +88,7 @@ def _family_state(family: str, attempts: Sequence[Attempt], plan: Plan) -> tuple
     if not (asked := tags & set(plan.faults)):
         return State.NOT_TRIED, "it is tagged for none of these faults"
     if not any(map(plan.can_plant, asked)):
-        return State.NOT_TRIED, "only the reference device can plant its faults"
+        return State.NOT_TRIED, f"only {device.planters(min(asked))} can plant its faults"
     return State.NOT_TRIED, _ELSEWHERE
 
 

@@ -38,8 +38,8 @@ def conclusion(
         yield _headline(each, each.reason or ", ".join(faults_with(Result.CAUGHT, each.attempts)))
     yield ""
     yield f"the runs are in {planting.folder}"
-    if planting.plan.simulated:
-        yield "SIMULATED: the reference device ran this on the CPU, and no GPU took part"
+    if simulation := planting.plan.device.simulation:
+        yield simulation
     for what, verdicts in (("faults", faults), ("families", families)):
         counts = Counter(each.state for each in verdicts)
         if tally := ", ".join(f"{counts[state]} {state}" for state in State if counts[state]):
@@ -51,7 +51,7 @@ def as_json(
 ) -> dict[str, Any]:
     return {
         "schema": _SCHEMA,
-        "simulated": planting.plan.simulated,
+        "simulated": not planting.plan.device.backend.is_physical,
         "selection": planting.options,
         "mode": planting.plan.mode,
         "passed": exit_status([*faults, *families]) == 0,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelit.devices import device, refdev
-from zelit.devices.device import Device
+from zelit.devices.backend import Device
 from zelit.errors import ZelitError
 from zelit.install import bundled, cache, native, parallel
 from zelit.resources import PACKAGE
@@ -51,24 +51,23 @@ class Environment:
         _prepend(variables, "PATH", [self.python.parent])
         variables["PYTHONPATH"] = str(_import_folder())
         variables["PYTHONUNBUFFERED"] = "1"  # keeps stdout and stderr in order, C's too
-        if self.device.is_reference or "ONEAPI_DEVICE_SELECTOR" not in variables:
+        if self.device.backend.is_private or "ONEAPI_DEVICE_SELECTOR" not in variables:
             variables["ONEAPI_DEVICE_SELECTOR"] = "level_zero:*"
-        if self.device.driver:
-            variables["ZE_ENABLE_ALT_DRIVERS"] = str(self.device.driver)
         if self.bridge:
             variables["ZELIT_BRIDGE"] = str(self.bridge)
         if self.selection.adapter in ("v1", "v2"):
             variables[_ADAPTER_VARIABLE] = str(int(self.selection.adapter == "v2"))
         if self.selection.fault:
             variables["ZELIT_FAULT"] = self.selection.fault
-        return variables | self.device.variables
+        return self.device.selecting(variables)
 
     def numba_dpex_command(self) -> list[str]:
         """What runs a Python that has numba-dpex, within `variables`, if this is its stack."""
         installed = stack.install_with_numba_dpex()
         search_path = f"{self.variables['LD_LIBRARY_PATH']}:{installed.libraries[0]}"
         # dpnp would load an older TBB than the OpenCL CPU runtime can work with.
-        preload = ["LD_PRELOAD=libtbb.so.12"] if self.device.simulated else []
+        preloaded = ":".join(filter(None, [self.variables.get("LD_PRELOAD"), "libtbb.so.12"]))
+        preload = [] if self.device.backend.is_physical else [f"LD_PRELOAD={preloaded}"]
         return ["env", f"LD_LIBRARY_PATH={search_path}", *preload, str(installed.python)]
 
     def with_options(self, **options: str | None) -> "Environment":
@@ -79,7 +78,7 @@ class Environment:
         """The adapter asked for. Else each that the stack has, or on hardware its default."""
         if self.selection.adapter:
             return [self]
-        adapters = self.stack.adapters if self.device.is_reference else ["default"]
+        adapters = self.stack.adapters if self.device.backend.is_private else ["default"]
         return [self.with_options(adapter=adapter) for adapter in adapters]
 
 
@@ -89,15 +88,15 @@ def provision(selection: Selection) -> Environment:
     folder = loader.install(selection.loader)  # alone: it soon shows whether there is a network
     with parallel.Steps() as steps:
         prepared = steps.start(device.prepare, selection.device, selection.driver_path)
-        if not selection.driver and device.resolve(selection.device) != device.HARDWARE:
+        if not selection.driver and not device.backend_of(selection.device).is_physical:
             steps.start(refdev.install_opencl)  # which `prepare` comes to only after its build
         installed = stack.install(selection.stack)
         if selection.adapter == "v2" and "v2" not in installed.adapters:
             raise ZelitError(f"stack {installed.name} has no adapter v2, which came with 2025.2")
         library = bridge.build(installed)
     chosen = prepared.result()
-    chosen.check_fault(selection.fault)
-    if not selection.driver:
+    device.check_fault(chosen.backend, selection.fault)
+    if chosen.name in device.NAMES:
         selection = replace(selection, device=chosen.name)
     return Environment(selection, installed, folder, chosen, library)
 
@@ -110,7 +109,8 @@ def numba_dpex_environment() -> Environment:
         "ONEAPI_DEVICE_SELECTOR": "opencl:cpu",
     }
     selection = Selection(stack=installed.name)
-    return Environment(selection, installed, None, Device("opencl", variables=variables), None)
+    opencl = Device("opencl", device.HARDWARE, variables=variables)
+    return Environment(selection, installed, None, opencl, None)
 
 
 def _prepend(variables: dict[str, str], name: str, folders: list[Path]) -> None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from zelit.devices import device
+
 TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-submit"
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
@@ -11,7 +13,7 @@ FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 
 OBSERVED = (
     *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
-    *("v1", "v2", "reference", "hardware", TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
+    *("v1", "v2", *device.BACKENDS, TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
 )
 ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)

@@ -1,6 +1,7 @@
 """What an environment really loads and offers, as a process in it sees. Nothing is assumed."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -8,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from zelit.devices import device, host, refdev
+from zelit.devices import device, host
+from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
 from zelit.harness.raw.devices import CHOICE
 from zelit.stacks import sysman
@@ -19,6 +21,7 @@ from zelit.trace import dialects
 from zelit.trace.ledger import Ledger
 
 _RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
+_DEVICE_SAYS = re.compile("zelit-(refdev|card): ")
 _SECONDS = 120
 _SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
 
@@ -36,6 +39,8 @@ class Observation:
     abilities: list[str] = field(default_factory=list)  # features that no profile records
     lacks: dict[str, str] = field(default_factory=dict)  # why each of sysman's features is missing
     uuids: list[str] = field(default_factory=list)  # of the devices
+    backend: Backend = device.HARDWARE  # the one that answered, whatever was asked for
+    driver_release: str | None = None
 
     @property
     def choice(self) -> dict[str, str]:
@@ -44,7 +49,11 @@ class Observation:
 
     @property
     def simulated(self) -> bool:
-        return any(each["name"].startswith(refdev.DEVICE_NAME) for each in self.devices)
+        return not self.backend.is_physical
+
+    @property
+    def driver_version(self) -> str:
+        return str(self.devices[0]["driver_version"])
 
     @property
     def loader(self) -> str:
@@ -57,7 +66,7 @@ class Observation:
         first, last = self.devices[0], self.devices[:2][-1]
         features = set(first["features"]) & {*last["features"], "integrated", "discrete"}
         features |= {*self.abilities, self.adapter, f"pci-{first['pci_id'].partition(':')[2]}"}
-        features.add("reference" if self.simulated else "hardware")
+        features.add(self.backend.name)
         if len(self.devices) > 1:
             features.add(TWO_DEVICES)
         if self.has_values:
@@ -70,10 +79,13 @@ class Observation:
     def summary(self, stack: str) -> str:
         first = self.devices[0]
         count = f"{len(self.devices)} x " if len(self.devices) > 1 else ""
+        name, driver = first["name"], f"driver {self.driver_version}"
+        if self.driver_release:
+            name, driver = f"emulated {name}", f"Intel's {driver} ({self.driver_release})"
         return (
             f"{'SIMULATED: ' if self.simulated else ''}runtime {stack}, dpctl {self.dpctl}, "
             f"adapter {self.adapter}, loader {self.loader}, "
-            f"{count}{first['name']} with driver {first['driver_version']}"
+            f"{count}{name} with {driver}"
         )
 
 
@@ -115,6 +127,8 @@ def observe(environment: Environment) -> Observation:
             for name, value in sorted(environment.variables.items())
             if name.startswith(_RECORDED)
         },
+        backend=device.answering(environment.device, [each["name"] for each in report["devices"]]),
+        driver_release=environment.device.driver_release,
         **report,
     )
     _check(environment, observation)
@@ -136,12 +150,9 @@ def _with_sysman(environment: Environment, observed: Observation) -> Observation
 def _check(environment: Environment, observed: Observation) -> None:
     asked = environment.selection.adapter
     if asked in ("v1", "v2") and asked != observed.adapter:
-        raise ZelitError(f"adapter {asked} was asked for, but the runtime took {observed.adapter}")
-    if environment.device.name == device.HARDWARE and observed.simulated:
-        raise ZelitError("hardware was asked for, but the loader found the reference device")
-    driver = environment.device.driver
-    if driver and str(driver.resolve()) not in observed.libraries:
-        raise ZelitError(f"the driver {driver} was asked for, but it is not what the loader took")
+        taken = f"adapter {asked} was asked for, but the runtime took {observed.adapter}"
+        raise ZelitError("\n  ".join([taken, *callers_variables(environment)]))
+    device.check_loaded(environment.device, observed.libraries)
     # A library must come from the first of our folders that has one of its name.
     folders = environment.library_folders
     for mapped in map(Path, observed.libraries):
@@ -159,12 +170,21 @@ def _check(environment: Environment, observed: Observation) -> None:
             )
 
 
+def callers_variables(environment: Environment) -> list[str]:
+    """A sentence on the exported variables that reach the stack, if there are any."""
+    given = environment.variables
+    names = [name for name in sorted(os.environ) if given.get(name) == os.environ[name]]
+    theirs = [name for name in names if name.startswith(_RECORDED) and name != "ZELIT_CACHE"]
+    spelt = ", ".join(f"{name}={os.environ[name]}" for name in theirs)
+    return [f"Your environment sets {spelt}. Unset what you didn't mean to test."] if spelt else []
+
+
 def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
     ledger = Ledger()
     list(ledger.read(trace.splitlines()))
     output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
     if ledger.stop and ledger.stop.text:
-        details = [ledger.stop.text, *(line for line in output if "zelit-refdev: " in line)][:3]
+        details = [ledger.stop.text, *(line for line in output if _DEVICE_SAYS.search(line))][:3]
     else:
         details = [line for line in output if not dialects.is_trace(line)][-5:]
     details += map(str, ledger.findings[:3])
@@ -172,14 +192,8 @@ def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
         details.append(
             "The loader may be too old for this adapter: try the default, or adapter v1."
         )
-    if not environment.device.simulated and not environment.device.driver:
-        gpus = host.intel_gpus()
-        details += [obstacle for gpu in gpus if (obstacle := gpu.obstacle)]
-        details.append(
-            "Is Intel's driver (libze_intel_gpu.so.1) installed?"
-            if gpus
-            else "This machine has no Intel GPU on its PCI bus."
-        )
-        details.append("To run on the CPU instead, choose the device `reference`.")
+    details += callers_variables(environment)
+    if not environment.device.driver:
+        details += host.hints()
     where = ", ".join(f"{name} {value}" for name, value in environment.selection.options().items())
     return ZelitError("\n  ".join([f"a first small program {what} ({where})", *details]))

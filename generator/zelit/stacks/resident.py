@@ -18,9 +18,7 @@ from zelit.stacks import prefixes
 from zelit.stacks.prefixes import Prefix
 
 IMAGE = "image"  # --stack image, or image:PREFIX
-DRIVER = "libze_intel_gpu.so.1"
 
-_LIBRARY_FOLDERS = ("/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib")
 _PREFIX_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "CMPLR_ROOT")
 _PREFIXES = ("/opt/intel/oneapi", "/opt/venv", "/usr/local", "/usr")
 
@@ -34,7 +32,7 @@ def describe() -> dict[str, Any]:
     system = None
     with suppress(OSError):
         system = platform.freedesktop_os_release()["PRETTY_NAME"]
-    libraries = {"driver": _library(DRIVER), "loader": _library("libze_loader.so.1")}
+    libraries = {"driver": host.library(host.DRIVER), "loader": host.library("libze_loader.so.1")}
     return host.describe() | {"system": system} | libraries
 
 
@@ -56,24 +54,10 @@ def runtime(stack: str) -> Prefix:
 
 def _likely_prefixes() -> Iterator[str]:
     """In the order in which the image's own programs would come upon them."""
-    yield from map(os.path.dirname, _search_path("LD_LIBRARY_PATH"))
+    yield from map(os.path.dirname, host.search_path("LD_LIBRARY_PATH"))
     yield from filter(None, map(os.environ.get, _PREFIX_VARIABLES))
-    yield from map(os.path.dirname, _search_path("PATH"))
+    yield from map(os.path.dirname, host.search_path("PATH"))
     yield from _PREFIXES
-
-
-def _library(name: str) -> str | None:
-    """Where the dynamic linker would find it. Loading a driver to see could hang."""
-    folders = _search_path("LD_LIBRARY_PATH")
-    for file in sorted(Path("/etc/ld.so.conf.d").glob("*.conf")):
-        with suppress(OSError):
-            folders += [line for line in file.read_text(errors="replace").split() if line[0] == "/"]
-    found = filter(os.path.isfile, (f"{folder}/{name}" for folder in (*folders, *_LIBRARY_FOLDERS)))
-    return next(map(os.path.realpath, found), None)
-
-
-def _search_path(variable: str) -> list[str]:
-    return [each.rstrip("/") for each in os.environ.get(variable, "").split(":") if each[:1] == "/"]
 
 
 def main(stack: str = "") -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelit.devices import device
-from zelit.devices.device import Device
+from zelit.devices.backend import Device
 from zelit.stacks import loader, resident, stack
 from zelit.stacks.environment import Environment
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
 
-# Whose a runtime or a loader is. The reference device comes with zelit's, so they control nothing.
+# Whose a runtime or a loader is. A simulated device comes with zelit's, so they control nothing.
 CALLERS, CONTROL, ZELITS = "caller", "control", "zelit"
 
 
@@ -25,13 +25,13 @@ class Suspects:
     def of(cls, options: Mapping[str, str]) -> "Suspects":
         selection = Selection.from_options(options)
         chosen = device.prepare(selection.device, selection.driver_path)
-        chosen.check_fault(selection.fault)
+        device.check_fault(chosen.backend, selection.fault)
         return cls(options, selection, chosen)
 
     @property
     def takes_a_stack(self) -> bool:
         """Else the caller's variables and run paths choose the runtime."""
-        return "stack" in self.options or self.device.is_reference
+        return "stack" in self.options or self.device.backend.brings_stack
 
     @property
     def runtime_from(self) -> str:
@@ -40,7 +40,7 @@ class Suspects:
 
     @property
     def loader_from(self) -> str:
-        default = self.selection.loader if self.device.is_reference else loader.SYSTEM
+        default = self.selection.loader if self.device.backend.brings_stack else loader.SYSTEM
         return CALLERS if self.options.get("loader", default) == loader.SYSTEM else self._ours
 
     def install_loader(self) -> Path | None:
@@ -53,4 +53,4 @@ class Suspects:
 
     @property
     def _ours(self) -> str:
-        return ZELITS if self.device.is_reference else CONTROL
+        return ZELITS if self.device.backend.brings_stack else CONTROL

@@ -26,13 +26,13 @@ class Subject:
     """What a program is run on."""
 
     variables: dict[str, str]
-    simulated: bool = False
+    simulation: str | None = None  # what stands in for a GPU, if anything does
     swaps: list[str] = field(default_factory=list)  # on hardware: what isn't the caller's own
 
     @property
     def description(self) -> str:
-        if self.simulated:
-            return "SIMULATED: zelit's stack, with the reference device on the CPU"
+        if self.simulation:
+            return f"SIMULATED: zelit's stack, with {self.simulation}"
         if self.swaps:
             return f"CONTROL: {', '.join(self.swaps)} in place of your own"
         return "traced on your own runtime, loader and driver"
@@ -42,8 +42,10 @@ def subject(options: Mapping[str, str]) -> Subject:
     """On hardware the caller's runtime and loader are the suspects, so only an option swaps one."""
     suspects = Suspects.of(options)
     selection, chosen = suspects.selection, suspects.device
-    if chosen.simulated:
-        return Subject(provision(selection).variables, simulated=True)
+    if not chosen.backend.is_physical:
+        release = chosen.driver_release
+        driver = f"Intel's driver {release} on " if release else ""
+        return Subject(provision(selection).variables, f"{driver}{chosen.backend.title} on the CPU")
     is_swapped = {
         "stack": suspects.runtime_from == CONTROL,
         "loader": suspects.loader_from == CONTROL,
@@ -55,12 +57,10 @@ def subject(options: Mapping[str, str]) -> Subject:
         return Subject(suspects.environment().variables, swaps=swaps)
     # The program is to meet the caller's own environment, with nothing but the swaps on top.
     folder = suspects.install_loader()
-    variables = dict(os.environ)
-    if leading := [*filter(None, [folder]), *chosen.leading]:
+    variables = chosen.selecting(os.environ)
+    if leading := [*filter(None, [folder]), *chosen.leading, *chosen.trailing]:
         path = [*map(str, leading), variables.get("LD_LIBRARY_PATH")]
         variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, path))
-    if chosen.driver:
-        variables["ZE_ENABLE_ALT_DRIVERS"] = str(chosen.driver)
     if selection.adapter in ("v1", "v2"):
         variables["SYCL_UR_USE_LEVEL_ZERO_V2"] = str(int(selection.adapter == "v2"))
     if selection.fault:
@@ -89,7 +89,7 @@ def trace(
             explanation = _explained(written, str(log))
     except OSError as error:
         raise ZelitError(f"{error.filename or log}: {error.strerror}") from error
-    explanation.simulated |= on.simulated
+    explanation.simulated |= bool(on.simulation)
     if relay.error:
         explanation.notes.append(f"The trace is incomplete: {relay.error.strerror}.")
     if unset := [name for name in _DIVERTING if name in on.variables]:
