@@ -30,6 +30,22 @@ def test_a_layer_applies_only_within_its_releases_adapter_and_device(tmp_path):
     assert expected(tmp_path, "2025.3.3", "v2", case="yours/a.py") == []
 
 
+@pytest.mark.parametrize(
+    ("backend", "version", "applies"),
+    [
+        ("emulated", "1.15.39122+14", True),
+        ("hardware", "1.15.39122", True),
+        ("hardware", "1.15.39500+2", False),
+        ("hardware", "unnumbered", False),
+        ("reference", "1.14.37020", False),
+    ],
+)
+def test_a_layer_can_be_for_one_makers_driver_and_its_versions(tmp_path, backend, version, applies):
+    layer(tmp_path, "a.toml", 'driver = "intel"\ndriver_versions = "<=1.15.39122"\n' + ENTRY)
+    known = Baseline(tmp_path, "2026.2.1", "v1", {backend, "trace-values"}, version)
+    assert bool(known.expectation("mine/a.py").entries) == applies
+
+
 def test_layers_add_up_and_a_specific_one_can_take_back(tmp_path):
     layer(tmp_path, "z-general.toml", ENTRY + ENTRY.replace("of x", "of y"))
     layer(tmp_path, "a-specific.toml", 'adapter = "v2"\n' + ENTRY.replace("failure", "fixed"))
@@ -55,6 +71,8 @@ def test_a_star_is_the_only_wildcard():
         (ENTRY.replace('["mine/*"]', '"mine/*"'), "`cases` must be a list"),
         (ENTRY.replace("failure", "failures"), "Did you mean failure"),
         ('releases = "2025.2"', "write `releases` like"),
+        ('driver = "Intel"', "unknown driver 'Intel'. Did you mean intel"),
+        ('driver_versions = "1.15"', "write `driver_versions` like"),
         ('adapter = "V2"', "unknown adapter"),
         ('device = "Discrete"', "unknown feature 'Discrete'. Did you mean discrete"),
         ('device = "discrete &&"', "`device`"),

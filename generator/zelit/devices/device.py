@@ -86,6 +86,11 @@ def backend_of(name: str) -> Backend:
     return BACKENDS[name.partition(":")[0]]
 
 
+def backend_with(features: Collection[str]) -> Backend:
+    """The one that a set-up with these features ran on."""
+    return next((each for each in BACKENDS.values() if each.name in features), HARDWARE)
+
+
 def prepare(name: str, driver_path: Path | None) -> Device:
     named = driver.named(driver_path) if driver_path else None
     backend = backend_of(name)

@@ -18,6 +18,7 @@ def nearest(profile: Profile, known: Sequence[Profile]) -> Profile | None:
         return (
             other.key.adapter == key.adapter,
             ("integrated" in other.features) == ("integrated" in profile.features),
+            other.key.driver == key.driver,
             other.key.simulated == key.simulated,
             theirs <= release,
             theirs.release if theirs <= release else tuple(-part for part in theirs.release),

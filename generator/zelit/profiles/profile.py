@@ -1,12 +1,14 @@
 """A profile: the capabilities, log dialect and housekeeping frees measured on one set-up."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import tomli_w
 from packaging.version import Version
 
+from zelit.devices import device
+from zelit.devices.backend import INTEL, ZELIT, Backend
 from zelit.errors import ZelitError, unknown
 from zelit.files import check_keys, read_toml, write_atomically
 from zelit.install import cache
@@ -35,12 +37,26 @@ class Key:
     simulated: bool
     driver_version: str
     devices: list[str]  # PCI ids
+    # Whose it is. It stays out of the repr, from which the names of stored profiles were made.
+    driver: str = field(repr=False)
+
+    @property
+    def backend(self) -> Backend:
+        if not self.simulated:
+            return device.HARDWARE
+        return device.REFERENCE if self.driver == ZELIT else device.EMULATED
 
     @classmethod
     def of(cls, stack: Stack, observed: Observation) -> "Key":
-        version = observed.devices[0]["driver_version"]
-        ids = [device["pci_id"] for device in observed.devices]
-        return cls(stack.name, stack.release, observed.adapter, observed.simulated, version, ids)
+        return cls(
+            stack.name,
+            stack.release,
+            observed.adapter,
+            observed.simulated,
+            observed.driver_version,
+            [each["pci_id"] for each in observed.devices],
+            observed.backend.driver_maker,
+        )
 
 
 @dataclass(frozen=True)
@@ -60,9 +76,11 @@ class Profile:
     @property
     def name(self) -> str:
         key = self.key
-        kind = "integrated" if "integrated" in self.features else "discrete"
-        device = kind if key.simulated else f"{key.devices[0]} {key.driver_version}"
-        return f"{key.stack} {key.adapter} {device}"
+        if key.backend is device.REFERENCE:
+            where = "integrated" if "integrated" in self.features else "discrete"
+        else:
+            where = f"{'emulated ' if key.simulated else ''}{key.devices[0]} {key.driver_version}"
+        return f"{key.stack} {key.adapter} {where}"
 
     @property
     def prefix(self) -> str:
@@ -74,7 +92,7 @@ class Profile:
         key = self.key
         devices = f"{len(key.devices)}x{key.devices[0].partition(':')[2]}"
         unique = cache.digest([repr(key)])[:6]
-        kind = "simulated" if key.simulated else "hardware"
+        kind = "simulated" if key.backend is device.REFERENCE else key.backend.name
         path = suites / "profiles" / key.stack / f"{key.adapter}-{kind}-{devices}-{unique}.toml"
         write_atomically(path, _HEADER + tomli_w.dumps({"format": _FORMAT, **asdict(self)}))
         return path
@@ -85,7 +103,7 @@ def load_all(suites: Path) -> list[Profile]:
     paths = [
         path for folder in (SUITES, suites) for path in sorted(folder.glob("profiles/*/*.toml"))
     ]
-    profiles = {repr(profile.key): profile for profile in map(_load, paths)}
+    profiles = {(repr(profile.key), profile.key.driver): profile for profile in map(_load, paths)}
     return sorted(profiles.values(), key=lambda p: (Version(p.key.release), p.name, repr(p.key)))
 
 
@@ -97,7 +115,9 @@ def _load(path: Path) -> Profile:
     table = read_toml(path, version=_FORMAT)
     check_keys(table, str(path), {"key": dict, "features": list, "dialect": str, "frees": dict})
     texts = dict.fromkeys(("stack", "release", "adapter", "driver_version"), str)
-    check_keys(table["key"], f"{path}: key", {**texts, "simulated": bool, "devices": list})
+    required = {**texts, "simulated": bool, "devices": list}
+    check_keys(table["key"], f"{path}: key", required, {"driver": str})
+    table["key"].setdefault("driver", ZELIT if table["key"]["simulated"] else INTEL)
     if not catalogue.is_number(table["key"]["release"]) or not table["key"]["devices"]:
         raise ZelitError(f"{path}: the key needs a release number and a device")
     if table["dialect"] not in CALL_PREFIXES:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from zelit.devices.device import BACKENDS
+from zelit.devices.device import backend_with
 from zelit.errors import ZelitError
 from zelit.files import read_text, write_atomically
 from zelit.runner import baseline
@@ -31,14 +31,15 @@ def accept(record: dict[str, Any], reason: str, suites: Path) -> list[Addition]:
     if fault := record["selection"].get("fault"):
         raise ZelitError(f"the run had the fault {fault} planted, so its failures aren't real")
     release = record["stack"]["release"]
+    driver_version = record["device"]["devices"][0]["driver_version"]
     additions = []
     for adapter, observed in record["stack"]["adapters"].items():
         features = set(observed["features"])
-        known = baseline.Baseline(suites, release, adapter, features)
+        known = baseline.Baseline(suites, release, adapter, features, driver_version)
         groups = _news([each for each in record["tests"] if each.adapter == adapter], known)
         if groups:
             pci = next(feature for feature in features if feature.startswith("pci-"))
-            device = [next(name for name in BACKENDS if name in features), pci]
+            device = [backend_with(features).name, pci]
             scope = {"releases": f"=={release}", "adapter": adapter, "device": " && ".join(device)}
             name = re.sub(r"[^\w.-]", "_", "-".join([release, adapter, *device]))
             path = suites / "baselines" / "accepted" / f"{name}.toml"

@@ -9,6 +9,8 @@ from typing import Any
 from lit.BooleanExpression import BooleanExpression
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from zelit.devices import device
+from zelit.devices.backend import DRIVER_MAKERS, INTEL
 from zelit.errors import ZelitError, unknown
 from zelit.files import check_keys, read_text, read_toml
 from zelit.resources import SUITES
@@ -17,7 +19,7 @@ from zelit.trace import findings
 
 FORMAT = 1
 
-_SCOPE = {"releases": str, "adapter": str, "device": str}
+_SCOPE = dict.fromkeys(("releases", "adapter", "device", "driver", "driver_versions"), str)
 _ENTRY = {"cases": list, "signature": list, "reason": str}
 _OPTIONAL = {"finding": str, "example": str}
 _TABLES = ("failure", "fixed")
@@ -64,18 +66,23 @@ class Expectation:
 
 
 class Baseline:
-    def __init__(self, suites: Path, release: str, adapter: str, present: set[str]) -> None:
+    def __init__(
+        self, suites: Path, release: str, adapter: str, present: set[str], driver_version: str = ""
+    ) -> None:
         """The layers of ours and of `suites` that apply to this set-up."""
         folders = dict.fromkeys(folder.resolve() / "baselines" for folder in (SUITES, suites))
         layers = [read(path) for folder in folders for path in sorted(folder.rglob("*.toml"))]
         # A trace with no values can't show these, which is not the same as their being mended.
         self._unseen = () if features.TRACE_VALUES in present else findings.BY_IDENTITY
+        maker = device.backend_with(present).driver_maker
         self._entries = [
             entry
             for scope, entries in sorted(layers, key=lambda layer: _specificity(layer[0]))
             if SpecifierSet(scope.get("releases", "")).contains(release)
             and scope.get("adapter", adapter) == adapter
             and BooleanExpression.evaluate(scope.get("device", "true"), present)
+            and scope.get("driver", maker) == maker
+            and _has_version(scope.get("driver_versions"), driver_version)
             for entry in entries
         ]
 
@@ -142,11 +149,20 @@ def _check_finding(entry: Entry, where: str) -> None:
         raise ZelitError(f"{where}: the `example` {entry.example} is not among the entry's `cases`")
 
 
+def _has_version(wanted: str | None, reported: str) -> bool:
+    """Intel's driver may add a hotfix to its version, as in 1.15.39122+14."""
+    number = re.match(r"\d+(\.\d+)*", reported)
+    return not wanted or bool(number and SpecifierSet(wanted).contains(number[0]))
+
+
 def _check_scope(scope: dict[str, str], path: Path) -> None:
-    try:
-        SpecifierSet(scope.get("releases", ""))
-    except InvalidSpecifier:
-        raise ZelitError(f'{path}: write `releases` like ">=2025.2, <2026.1"') from None
+    for key, example in (("releases", ">=2025.2, <2026.1"), ("driver_versions", "<=1.15.39122")):
+        try:
+            SpecifierSet(scope.get(key, ""))
+        except InvalidSpecifier:
+            raise ZelitError(f'{path}: write `{key}` like "{example}"') from None
+    if scope.get("driver", INTEL) not in DRIVER_MAKERS:
+        raise ZelitError(f"{path}: {unknown('driver', scope['driver'], DRIVER_MAKERS)}")
     if scope.get("adapter", "v1") not in ("v1", "v2"):
         raise ZelitError(f"{path}: {unknown('adapter', scope['adapter'], ('v1', 'v2'))}")
     try:
