@@ -11,7 +11,7 @@ from zelit.cli import probe, run
 from zelit.errors import ZelitError
 from zelit.remote import address, merging, mirror
 from zelit.remote.job import Job
-from zelit.remote.plan import Plan
+from zelit.remote.request import Request
 from zelit.remote.shard import Shard
 from zelit.runner import record
 
@@ -130,7 +130,7 @@ def merged(tmp_path):
     def merge(*nodes):
         shards = [shard(number, **node) for number, node in enumerate(nodes, 1)]
         whole = record.Run.start(tmp_path / "run")
-        merging.merge(whole, Plan(["slurm://a"], [], {}, {}, {}, None, False), shards, None)
+        merging.merge(whole, Request(["slurm://a"], [], {}, {}, {}, None, False), shards, None)
         return record.read(whole.folder)
 
     return merge

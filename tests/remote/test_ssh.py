@@ -116,7 +116,7 @@ def test_a_host_that_is_down_costs_its_shard_alone(sshd, gated, launch, environm
 
 def test_the_smoke_selection_is_made_on_the_host(sshd, run_cases):
     arguments = ["buffer-ownership/used", "--smoke", "--adapter=v1"]
-    there, here = run_cases(*arguments, *sshd.on("one"), env=sshd.env), run_cases(*arguments)
-    assert there.returncode == 0, there.stderr
-    assert [test["id"] for test in there.tests] == [test["id"] for test in here.tests]
-    assert 0 < len(here.tests) < 12
+    remote, local = run_cases(*arguments, *sshd.on("one"), env=sshd.env), run_cases(*arguments)
+    assert remote.returncode == 0, remote.stderr
+    assert [test["id"] for test in remote.tests] == [test["id"] for test in local.tests]
+    assert 0 < len(local.tests) < 12

@@ -14,7 +14,7 @@ from zelit.cli.options import in_parallel, regex, selecting, targeting
 from zelit.errors import ZelitError
 from zelit.remote import payload
 from zelit.remote import run as remote
-from zelit.remote.plan import Plan
+from zelit.remote.request import Request
 from zelit.resources import SUITES
 from zelit.runner import folders, launch, record
 from zelit.stacks.selection import Selection
@@ -159,7 +159,7 @@ def command(
             if "driver" in options:
                 options["driver"] = str(files.expand(options["driver"]).absolute())
             given = {"--filter": pattern, "-j": jobs, "--timeout": timeout}
-            plan = Plan(
+            request = Request(
                 on=list(on),
                 paths=[str(path.resolve()) for path in paths or [SUITES]],
                 options=options,
@@ -170,7 +170,7 @@ def command(
                 each_node=each_node,
             )
             folder = Path(output) if output else folders.new_in_cache("runs")
-            status = remote.start(plan, folder, shards)
+            status = remote.start(request, folder, shards)
         else:
             params = {**options, "run": output, "gpu-jobs": jobs, "smoke": int(smoke)}
             flags = {

@@ -111,7 +111,7 @@ class Containers(Target):
             self._surveys = {image: self._survey(image, stack) for image in self._images}
             self._check_drivers(chosen)
         return Selection.from_options(
-            {**options, "stack": self._lender() if wants_runtime else stack}
+            {**options, "stack": self._matching_release() if wants_runtime else stack}
         )
 
     def start(self, parts: Sequence[Part], jobs: Sequence[Job]) -> list[Attempt]:
@@ -158,7 +158,7 @@ class Containers(Target):
             if not on_hardware and chosen.device == device.AUTO:
                 progress.say(f"this host has no Intel GPU, so no driver in {image} is tested")
 
-    def _lender(self) -> str:
+    def _matching_release(self) -> str:
         """The release whose dpctl and bridge go with the images' runtime."""
         releases = sorted({survey["runtime"]["release"] for survey in self._surveys.values()})
         series = {catalogue.series_name(release) for release in releases}
@@ -184,12 +184,12 @@ class _Container(Attempt):
         engine: _Engine,
         identity: str,
         parts: Sequence[Part],
-        errand: Job,
+        job: Job,
         turn: threading.Lock,
     ) -> None:
-        self._engine, self._job, self._turn = engine, errand, turn
+        self._engine, self._job, self._turn = engine, job, turn
         self._name = f"zelit-{secrets.token_hex(6)}"
-        command = [str(_BUNDLE / errand.launcher), "job", str(_BUNDLE)]
+        command = [str(_BUNDLE / job.launcher), "job", str(_BUNDLE)]
         options = ("--interactive", f"--name={self._name}")
         self._command = [engine.program, *engine.run_words(identity, parts, command, *options)]
         self._process: subprocess.Popen[bytes] | None = None

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from zelit.files import write_atomically
-from zelit.remote import plan
+from zelit.remote import request
 from zelit.remote.shard import Shard
 from zelit.runner.text import one_line
 
@@ -15,7 +15,7 @@ def merge(shards: Sequence[Shard], shortfall: str | None, file: Path) -> None:
     top = ElementTree.Element("testsuites")
     for shard in shards:
         try:
-            suites = ElementTree.fromstring(shard.job.output(plan.JUNIT))
+            suites = ElementTree.fromstring(shard.job.output(request.JUNIT))
         except ElementTree.ParseError:
             continue
         for suite in suites:

@@ -9,7 +9,7 @@ from typing import Any
 
 from zelit.errors import ZelitError
 from zelit.remote import store
-from zelit.remote.plan import Plan
+from zelit.remote.request import Request
 from zelit.remote.shard import Shard
 from zelit.runner import closing
 from zelit.runner.record import Outcome, Run
@@ -21,27 +21,32 @@ _SET_UP = ("selection", "stack", "host", "device")
 _NO_HOST = {"kernel": "unknown", "machine": "unknown", "libc": "unknown", "gpus": []}
 
 
-def merge(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+def merge(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
     """Write the run as it stands. `stopped` says why shards that aren't over have no end."""
-    run.record |= {"target": plan.to_json(), "shards": [_entry(plan, each) for each in shards]}
-    _merge(run, plan, shards, stopped)
+    run.record |= {
+        "target": request.to_json(),
+        "shards": [_entry(request, each) for each in shards],
+    }
+    _merge(run, request, shards, stopped)
 
 
-def split_by_node(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+def split_by_node(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
     common = {key: value for key, value in run.record.items() if key not in ("target", "shards")}
     del common["lit"]  # it is resumed with the whole
     for shard in shards:
-        _merge(Run(run.folder / _own_run(shard), dict(common)), plan, [shard], stopped)
+        _merge(Run(run.folder / _own_run(shard), dict(common)), request, [shard], stopped)
 
 
-def as_seen_here(outcome: Outcome, plan: Plan, shard: Shard, folder: Path) -> Outcome:
+def with_local_paths(outcome: Outcome, request: Request, shard: Shard, folder: Path) -> Outcome:
     """Its message names files on the node, where the reader is not."""
     if not outcome.message:
         return outcome
-    on = [each for each in plan.on if re.match(rf".*?://{re.escape(str(shard.node))}(/|$)", each)]
-    words = [word for each in on or plan.on for word in ("--on", each)]
-    options = _selection(plan, shard) | {"adapter": outcome.adapter}
-    case = _case_file(plan, outcome.id)
+    on = [
+        each for each in request.on if re.match(rf".*?://{re.escape(str(shard.node))}(/|$)", each)
+    ]
+    words = [word for each in on or request.on for word in ("--on", each)]
+    options = _selection(request, shard) | {"adapter": outcome.adapter}
+    case = _case_file(request, outcome.id)
     facts = {
         "rerun": f"zelit run {shlex.join([case, *words])} {spell_options(options)}",
         "trace": str(folder / (outcome.trace or "")),
@@ -52,11 +57,11 @@ def as_seen_here(outcome: Outcome, plan: Plan, shard: Shard, folder: Path) -> Ou
     return replace(outcome, message=message)
 
 
-def _merge(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -> None:
+def _merge(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
     seen = [shard for shard in shards if shard.record.get("stack")]
     run.record |= {key: seen[0].record[key] if seen else None for key in _SET_UP}
     if seen:
-        run.record["selection"] = _selection(plan, seen[0])
+        run.record["selection"] = _selection(request, seen[0])
     else:  # this machine is not the one that was tested
         run.record["host"] = next((s.record["host"] for s in shards if s.record), _NO_HOST)
     run.record["simulated"] = any(shard.record["simulated"] for shard in seen) if seen else None
@@ -70,19 +75,19 @@ def _merge(run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None) -
     for name, (outcome, shard) in worst.items():
         if outcome.trace:
             _adopt(shard.run / outcome.trace, run.folder / outcome.trace)
-        run.outcomes[name] = as_seen_here(outcome, plan, shard, run.folder)
+        run.outcomes[name] = with_local_paths(outcome, request, shard, run.folder)
     not_run = {each.name for shard in shards for each in shard.unfinished()}
-    run.finish("; ".join(_shortfalls(run, plan, shards, stopped)) or None, not_run)
+    run.finish("; ".join(_shortfalls(run, request, shards, stopped)) or None, not_run)
 
 
 def _shortfalls(
-    run: Run, plan: Plan, shards: Sequence[Shard], stopped: str | None
+    run: Run, request: Request, shards: Sequence[Shard], stopped: str | None
 ) -> Iterator[str]:
     if stopped:
         yield stopped
     yield from (f"{shard.title} was lost: {shard.loss}" for shard in shards if shard.loss)
     kinds = {kind(shard.record): shard for shard in shards if shard.record.get("stack")}
-    if len(kinds) > 1 and not plan.each_node:
+    if len(kinds) > 1 and not request.each_node:
         which = ", but ".join(f"{shard.title} had {kind}" for kind, shard in kinds.items())
         yield f"unlike nodes can't share a run, and need --each-node: {which}"
     if all(shard.is_whole for shard in shards) and not stopped:
@@ -101,13 +106,13 @@ def kind(record: dict[str, Any]) -> str:
     )
 
 
-def _entry(plan: Plan, shard: Shard) -> dict[str, Any]:
+def _entry(request: Request, shard: Shard) -> dict[str, Any]:
     return {
         "number": shard.job.number,
         "node": shard.node,
         "status": "complete" if shard.is_whole else "error" if shard.loss else "unfinished",
         "reason": shard.loss,
-        "run": _own_run(shard) if plan.each_node else None,
+        "run": _own_run(shard) if request.each_node else None,
         **{key: shard.record.get(key) for key in ("stack", "host", "device")},
     }
 
@@ -117,14 +122,14 @@ def _own_run(shard: Shard) -> str:
     return f"{_NODES}/{name}" if name == shard.node else f"{_NODES}/{name}-{shard.job.number}"
 
 
-def _selection(plan: Plan, shard: Shard) -> dict[str, str]:
-    there: dict[str, str] = shard.record.get("selection") or {}
-    return there | {name: value for name, value in plan.options.items() if name == "driver"}
+def _selection(request: Request, shard: Shard) -> dict[str, str]:
+    on_node: dict[str, str] = shard.record.get("selection") or {}
+    return on_node | {name: value for name, value in request.options.items() if name == "driver"}
 
 
-def _case_file(plan: Plan, case: str) -> str:
+def _case_file(request: Request, case: str) -> str:
     """An id is a path from its suite's top, which is at or near one of the paths given."""
-    for path in map(Path, plan.paths):
+    for path in map(Path, request.paths):
         for folder in (path / "suites", path, *path.parents):
             if (file := folder / case).is_file():
                 return str(file.relative_to(Path.cwd()) if Path.cwd() in file.parents else file)

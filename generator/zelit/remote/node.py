@@ -23,7 +23,7 @@ _SECONDS = 0.5  # between two looks at the folder
 
 def in_folder(bundle: Path, folder: Path) -> None:
     """Where the folder is shared with whoever waits for the job."""
-    _Errand(bundle, folder).carry_out(lambda: None)
+    _Execution(bundle, folder).execute(lambda: None)
 
 
 def over_link(bundle: Path) -> None:
@@ -31,22 +31,22 @@ def over_link(bundle: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="zelit-job-") as name:
         folder = Path(name)
         mirror.receive(sys.stdin.buffer, folder)
-        errand = _Errand(bundle, folder)
+        execution = _Execution(bundle, folder)
 
         def await_hang_up() -> None:
             while os.read(sys.stdin.fileno(), 4096):
                 pass
-            errand.stopping.set()
+            execution.stopping.set()
 
         threading.Thread(target=await_hang_up, daemon=True).start()
         with suppress(BrokenPipeError):
             sender = mirror.Sender(folder, sys.stdout.buffer)
-            errand.carry_out(sender.send_changes)
+            execution.execute(sender.send_changes)
             sender.send_changes()
             sender.end()
 
 
-class _Errand:
+class _Execution:
     def __init__(self, bundle: Path, folder: Path) -> None:
         bundle, self._folder = bundle.absolute(), folder.absolute()
         try:
@@ -64,7 +64,7 @@ class _Errand:
         for number in signals.STOPPING:
             signal.signal(number, lambda *_: self.stopping.set())
 
-    def carry_out(self, meanwhile: Callable[[], None]) -> None:
+    def execute(self, meanwhile: Callable[[], None]) -> None:
         node = os.environ.get("SLURMD_NODENAME") or platform.node()
         write_atomically(self._folder / job.STARTED, json.dumps({"node": node}))
         status = self._resume(meanwhile)

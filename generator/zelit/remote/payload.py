@@ -17,8 +17,8 @@ from zelit.runner import record
 
 _CONFIGURATION = "lit.cfg.py"
 
-_CARRIED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "UMF_", "NEO", "LIT_", "ZELIT_REFDEV_")
-_ALSO_CARRIED = ("ONEAPI_DEVICE_SELECTOR",)
+_FORWARDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "UMF_", "NEO", "LIT_", "ZELIT_REFDEV_")
+_ALSO_FORWARDED = ("ONEAPI_DEVICE_SELECTOR",)
 _LOCAL_PATHS = ("ZE_ENABLE_ALT_DRIVERS",)
 
 
@@ -27,7 +27,7 @@ class _Input(NamedTuple):
     folder: Path
 
 
-class Luggage:
+class Payload:
     """Copies are made under `scratch`, which must last as long as the jobs."""
 
     def __init__(self, target: Target, options: Mapping[str, str], scratch: Path) -> None:
@@ -68,7 +68,7 @@ class Luggage:
                         member,
                         copy / member.name,
                         symlinks=kind == "driver",
-                        ignore=_left_behind,
+                        ignore=_excluded,
                         copy_function=shutil.copy,
                     )
                 else:
@@ -94,7 +94,7 @@ def variables() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if (name.startswith(_CARRIED) or name in _ALSO_CARRIED) and name not in _LOCAL_PATHS
+        if (name.startswith(_FORWARDED) or name in _ALSO_FORWARDED) and name not in _LOCAL_PATHS
     }
 
 
@@ -102,10 +102,10 @@ def _in_suite(top: Path) -> list[Path]:
     """A checkout's configuration is at its top, among much that no case needs."""
     if top == ROOT or (top / "generator/zelit").is_dir():
         return [top / _CONFIGURATION, top / SUITES.name]
-    return [path for path in top.iterdir() if not _left_behind(top, [path.name])]
+    return [path for path in top.iterdir() if not _excluded(top, [path.name])]
 
 
-def _left_behind(folder: str | Path, names: list[str]) -> list[str]:
+def _excluded(folder: str | Path, names: list[str]) -> list[str]:
     """Runs too: this very one may be growing in the suite's folder."""
     return [
         name

@@ -13,7 +13,7 @@ from zelit import progress
 from zelit.errors import ZelitError
 from zelit.remote import job, payload, waiting
 from zelit.remote.job import Job
-from zelit.remote.payload import Luggage
+from zelit.remote.payload import Payload
 from zelit.remote.target import Target
 from zelit.runner import closing, folders
 from zelit.runner.text import counted, last_words, one_line
@@ -68,14 +68,14 @@ def ask(
     folder = folders.new_in_cache("remote-probes")  # the cache is what a cluster's nodes share
     answers = []
     with tempfile.TemporaryDirectory(prefix="zelit-") as scratch:
-        packed = Luggage(target, options, Path(scratch))
+        packed = Payload(target, options, Path(scratch))
         arguments = ["probe", f"--output={_REPORT}", *words, *packed.options]
         jobs = [
             Job(n, folder / str(n), packed.launcher, arguments, payload.variables(), node)
             for n, node in enumerate(nodes, 1)
         ]
         with progress.if_slow(f"waiting for {counted(len(jobs), 'probe')}"):
-            received = waiting.see_through(
+            received = waiting.run_jobs(
                 target, packed.parts, jobs, lambda *ending: answers.append(Answer(*ending))
             )
     if received:

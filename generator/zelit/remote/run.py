@@ -10,8 +10,8 @@ from zelit.errors import ZelitError
 from zelit.install import cache
 from zelit.remote import address, junit, merging, payload, waiting
 from zelit.remote.job import Job
-from zelit.remote.payload import Luggage
-from zelit.remote.plan import Plan
+from zelit.remote.payload import Payload
+from zelit.remote.request import Request
 from zelit.remote.shard import Shard
 from zelit.remote.target import Target
 from zelit.runner import closing, record
@@ -20,48 +20,48 @@ from zelit.runner.status import Status
 from zelit.runner.text import one_line, printable
 
 
-def start(plan: Plan, folder: Path | None, shards: int | None) -> int:
+def start(request: Request, folder: Path | None, shards: int | None) -> int:
     """Returns the exit status."""
-    target = address.parse(plan.on)
-    target.selection(plan.options)
-    for path in plan.paths:
+    target = address.parse(request.on)
+    target.selection(request.options)
+    for path in request.paths:
         payload.suite_of(Path(path))
-    plan.nodes = list(target.nodes()) if plan.each_node else target.spread(shards)
-    own_shards = "LIT_NUM_SHARDS" in plan.variables or "-shard" in plan.variables.get(
+    request.nodes = list(target.nodes()) if request.each_node else target.spread(shards)
+    own_shards = "LIT_NUM_SHARDS" in request.variables or "-shard" in request.variables.get(
         "LIT_OPTS", ""
     )
-    if own_shards and len(plan.nodes) > 1 and not plan.each_node:
+    if own_shards and len(request.nodes) > 1 and not request.each_node:
         raise ZelitError("--on shares the run out through lit's shards: leave yours out")
-    return _Supervisor(Run.start(folder), plan, target).see_through()
+    return _Supervisor(Run.start(folder), request, target).supervise()
 
 
 def resume(folder: Path, jobs: int | None) -> int:
     run = Run.reopen(folder)
-    plan = Plan.from_json(run.record["target"])
+    request = Request.from_json(run.record["target"])
     if jobs:
-        plan.flags["-j"] = str(jobs)
-    return _Supervisor(run, plan, address.parse(plan.on)).see_through(resumed=True)
+        request.flags["-j"] = str(jobs)
+    return _Supervisor(run, request, address.parse(request.on)).supervise(resumed=True)
 
 
 class _Supervisor:
-    def __init__(self, run: Run, plan: Plan, target: Target) -> None:
-        self._run, self._plan, self._target = run, plan, target
+    def __init__(self, run: Run, request: Request, target: Target) -> None:
+        self._run, self._request, self._target = run, request, target
         self._shards: list[Shard] = []
         self._shown: set[tuple[int, str, Status | None]] = set()
 
-    def see_through(self, resumed: bool = False) -> int:
+    def supervise(self, resumed: bool = False) -> int:
         if not resumed:
             self._write(record.UNFINISHED)
         received, failure = None, None
         with tempfile.TemporaryDirectory(prefix="zelit-") as scratch:
             try:
-                packed = Luggage(self._target, self._plan.options, Path(scratch))
-                jobs = self._take_up(packed, resumed)
+                packed = Payload(self._target, self._request.options, Path(scratch))
+                jobs = self._unfinished_jobs(packed, resumed)
                 if jobs:
-                    received = waiting.see_through(
-                        self._target, packed.parts, jobs, self._end, self._catch_up
+                    received = waiting.run_jobs(
+                        self._target, packed.parts, jobs, self._end, self._refresh
                     )
-                self._plan.facts = self._target.facts() or self._plan.facts
+                self._request.facts = self._target.facts() or self._request.facts
             except KeyboardInterrupt:
                 received = signal.SIGINT
             except ZelitError as error:
@@ -72,17 +72,17 @@ class _Supervisor:
             return closing.SIGNALLED + signal.SIGINT
         return self._close(received, failure)
 
-    def _take_up(self, packed: Luggage, resumed: bool) -> list[Job]:
+    def _unfinished_jobs(self, packed: Payload, resumed: bool) -> list[Job]:
         """Read what the shards have, and return the jobs of those that have more to do."""
-        run, plan = self._run, self._plan
-        jobs = plan.jobs(run.folder, packed)
+        run, request = self._run, self._request
+        jobs = request.jobs(run.folder, packed)
         content = cache.digest(part.name for part in packed.parts)
-        if plan.content not in (None, content):
+        if request.content not in (None, content):
             raise ZelitError(
                 f"can't resume {run.folder}: zelit, the stack, the driver or the suite has "
                 "changed, so the shards would not add up. Start a new run."
             )
-        plan.content = content
+        request.content = content
         self._shards = [Shard(job) for job in jobs]
         if resumed:
             run.note_resumed()
@@ -108,7 +108,7 @@ class _Supervisor:
             progress.say(f"{one_line(shard.title)} was lost: {shard.loss}")
         self._write(record.UNFINISHED)
 
-    def _catch_up(self) -> None:
+    def _refresh(self) -> None:
         if fresh := [shard for shard in self._shards if shard.refresh()]:
             self._write(record.UNFINISHED)
         for shard in fresh:
@@ -122,7 +122,7 @@ class _Supervisor:
             if self._is_news(shard, name, outcome.status):
                 print(one_line(f"{outcome.status.upper()}: {name} on {shard.node}"), flush=True)
                 if outcome.status.is_finding or outcome.status == Status.ERROR:
-                    here = merging.as_seen_here(outcome, self._plan, shard, shard.run)
+                    here = merging.with_local_paths(outcome, self._request, shard, shard.run)
                     print(printable(here.message or here.summary or ""), end="\n\n", flush=True)
 
     def _is_news(self, shard: Shard, name: str, status: Status | None) -> bool:
@@ -132,19 +132,19 @@ class _Supervisor:
         return is_new
 
     def _write(self, stopped: str | None) -> None:
-        merging.merge(self._run, self._plan, self._shards, stopped)
+        merging.merge(self._run, self._request, self._shards, stopped)
 
     def _close(self, received: signal.Signals | None, failure: str | None) -> int:
-        run, plan = self._run, self._plan
+        run, request = self._run, self._request
         for shard in self._shards:
             shard.refresh()
         stopped = f"the set-up failed: {failure}" if failure else None
         if received:
             stopped = f"stopped by {closing.spell(received)}"
         self._write(stopped)
-        if plan.each_node:
-            merging.split_by_node(run, plan, self._shards, stopped)
-        if plan.junit:
-            junit.merge(self._shards, run.record["reason"], Path(plan.junit))
+        if request.each_node:
+            merging.split_by_node(run, request, self._shards, stopped)
+        if request.junit:
+            junit.merge(self._shards, run.record["reason"], Path(request.junit))
         has_more = not all(shard.is_whole for shard in self._shards)
         return closing.conclude(run, failure, received, has_more)

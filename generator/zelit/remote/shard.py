@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from zelit.errors import ZelitError
-from zelit.remote import job, plan
-from zelit.remote.job import Job
+from zelit.remote.job import RUN, STDERR, Job
+from zelit.remote.request import LISTING
 from zelit.runner import closing, journal, record, shape
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
@@ -17,9 +17,9 @@ _SELECTED = [{key: shape.OUTCOME[key] for key in ("id", "adapter", "params", "ru
 
 
 class Shard:
-    def __init__(self, errand: Job) -> None:
-        self.job = errand
-        self.run = errand.folder / job.RUN
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.run = job.folder / RUN
         self.record: dict[str, Any] = {}
         self.finished: dict[str, Outcome] = {}
         self.unfetched: list[str] = []  # cases that have an outcome, but not its trace
@@ -73,7 +73,7 @@ class Shard:
             return one_line(self._trouble)
         if self.unfetched:
             return f"the fetch failed: the trace of {self.unfetched[0]} is missing"
-        errors, status = self.job.output(job.STDERR), self.job.status
+        errors, status = self.job.output(STDERR), self.job.status
         said = last_words(errors)
         if OUR_ERROR in errors and status is not None:
             return said
@@ -87,7 +87,7 @@ class Shard:
         if self.is_whole:
             return []
         try:
-            selected = json.loads(self.job.output(plan.LISTING))
+            selected = json.loads(self.job.output(LISTING))
             shape.check(selected, _SELECTED)
         except (ValueError, ZelitError):
             return []

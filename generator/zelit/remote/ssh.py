@@ -81,22 +81,22 @@ class Ssh(Target):
     def start(self, parts: Sequence[Part], jobs: Sequence[Job]) -> list[Attempt]:
         if not shutil.which("ssh"):
             raise ZelitError("ssh:// needs the program ssh, and it is not on PATH")
-        return [_Visit(self._hosts[str(each.node)], parts, each) for each in jobs]
+        return [_Session(self._hosts[str(each.node)], parts, each) for each in jobs]
 
 
 def target(scheme: str, places: Sequence[str]) -> Target:
     return Ssh(places)
 
 
-class _Visit(Attempt):
+class _Session(Attempt):
     """In a thread, so that no host waits for another."""
 
-    def __init__(self, host: _Host, parts: Sequence[Part], errand: Job) -> None:
-        self._host, self._parts, self._job = host, parts, errand
+    def __init__(self, host: _Host, parts: Sequence[Part], job: Job) -> None:
+        self._host, self._parts, self._job = host, parts, job
         self._options = ["-T"]
         self._cancelled = threading.Event()
         self._hang_up: Callable[[], None] = lambda: None
-        self._thread = threading.Thread(target=self._visit, daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def is_over(self) -> bool:
@@ -106,7 +106,7 @@ class _Visit(Attempt):
         self._cancelled.set()
         self._hang_up()
 
-    def _visit(self) -> None:
+    def _run(self) -> None:
         try:
             if not self._has_keep_alive():
                 self._options += ["-o", f"ServerAliveInterval={_KEEP_ALIVE}"]
@@ -128,25 +128,25 @@ class _Visit(Attempt):
 
     def _lacking(self) -> list[Part]:
         names, said = [part.name for part in self._parts], []
-        with self._link("can't get at the host's bundle", _LIST, *names) as (there, back):
-            there.close()
-            said = back.read().decode(errors="replace").splitlines()
+        with self._link("can't get at the host's bundle", _LIST, *names) as (to_host, from_host):
+            to_host.close()
+            said = from_host.read().decode(errors="replace").splitlines()
         return [part for part in self._parts if f"lacks {part.name}" in said]
 
     def _send(self, part: Part) -> None:
-        with self._link(f"can't send {part.name}", _TAKE, part.name) as (there, _):
-            with tarfile.open(fileobj=there, mode="w|", bufsize=1 << 18) as archive:
+        with self._link(f"can't send {part.name}", _TAKE, part.name) as (to_host, _):
+            with tarfile.open(fileobj=to_host, mode="w|", bufsize=1 << 18) as archive:
                 archive.copybufsize = 1 << 18  # type: ignore[attr-defined]
                 archive.add(part.folder.resolve(), "part")
                 archive.addfile(tarfile.TarInfo("whole"))
-            there.close()
+            to_host.close()
 
     def _work(self) -> None:
-        with self._link("the job was cut off", _WORK, self._job.launcher) as (there, back):
-            mirror.hand_over(self._job.folder, there)
-            self._hang_up = there.close  # and the job still sends what it has
+        with self._link("the job was cut off", _WORK, self._job.launcher) as (to_host, from_host):
+            mirror.hand_over(self._job.folder, to_host)
+            self._hang_up = to_host.close  # and the job still sends what it has
             try:
-                mirror.receive(back, self._job.folder)
+                mirror.receive(from_host, self._job.folder)
             except ZelitError as error:
                 raise ZelitError(f"the fetch failed: {error}") from error
 

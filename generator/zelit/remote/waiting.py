@@ -14,7 +14,7 @@ _PAUSE = 0.25
 _GRACE = 20  # seconds for cancelled jobs to hand in what they have
 
 
-def see_through(
+def run_jobs(
     target: Target,
     parts: Sequence[Part],
     jobs: Sequence[Job],

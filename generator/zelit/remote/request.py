@@ -6,7 +6,7 @@ from typing import Any
 
 from zelit.remote import job
 from zelit.remote.job import Job
-from zelit.remote.payload import Luggage
+from zelit.remote.payload import Payload
 
 SHARDS = "shards"  # in the run's folder, with a job's folder for each
 
@@ -16,7 +16,7 @@ LISTING = "selected.json"
 
 
 @dataclass
-class Plan:
+class Request:
     on: list[str]
     paths: list[str]  # absolute, like the driver's among the options
     options: dict[str, str]
@@ -29,21 +29,21 @@ class Plan:
     facts: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+    def from_json(cls, stored: dict[str, Any]) -> "Request":
         return cls(**{each.name: stored[each.name] for each in fields(cls)})
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
-    def jobs(self, run: Path, luggage: Luggage) -> list[Job]:
+    def jobs(self, run: Path, payload: Payload) -> list[Job]:
         arguments: list[str | PurePath] = [
             *("run", "-o", job.RUN, f"--junit={JUNIT}"),
             *(word for flag in self.flags.items() for word in flag if word),
-            *luggage.options,
-            *(luggage.cases(Path(path)) for path in self.paths),
+            *payload.options,
+            *(payload.cases(Path(path)) for path in self.paths),
         ]
         return [
-            Job(n, run / SHARDS / str(n), luggage.launcher, arguments, self._variables(n), node)
+            Job(n, run / SHARDS / str(n), payload.launcher, arguments, self._variables(n), node)
             for n, node in enumerate(self.nodes, 1)
         ]
 
