@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from zelit.resources import ROOT, SUITES
-from zelit.runner import filters
+from zelit.runner.commands import filter_trace
 from zelit.trace.ledger import Ledger
 
 SLOW = {"LIT_OPTS": "--param fast-path=0"}
@@ -84,13 +84,13 @@ def test_both_ways_give_the_same_verdicts(run_cases, fault, statuses):
 def test_the_ledger_is_the_same_however_the_trace_arrives(tmp_path, size):
     trace = (ROOT / "tests/trace/logs/case-double-free.log").read_bytes().rstrip()
     chunks = [trace[start : start + size] for start in range(0, len(trace), size)]
-    ledger = filters.trace(["--save", str(tmp_path / "saved")], chunks)
+    ledger = filter_trace(["--save", str(tmp_path / "saved")], chunks)
     assert ledger.stdout.splitlines() == list(Ledger().read(trace.splitlines()))
     assert (ledger.status, (tmp_path / "saved").read_bytes()) == (0, trace)
 
 
 def test_a_trace_that_cannot_be_saved_is_an_error_of_the_ledger():
-    status, _, stderr = filters.trace(["--save", "/dev/full"], [b"a line\n"])
+    _, status, _, stderr = filter_trace(["--save", "/dev/full"], [b"a line\n"])
     assert status == 2 and "No space left" in stderr
 
 

@@ -1,10 +1,13 @@
 """Reading a case file: its directives, checks, parameters and rules."""
 
+import ast
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
+from zelit.errors import ZelitError
 from zelit.program import rules
 
 _OF_LIT = {"RUN", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE"}
@@ -56,6 +59,22 @@ class Pass(NamedTuple):
 @dataclass(frozen=True)
 class Source:
     text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        try:
+            return cls(path.read_text("utf-8-sig", "replace"))
+        except OSError as error:
+            raise ZelitError(f"{path}: {error.strerror}") from error
+
+    @cached_property
+    def case_calls(self) -> list[ast.Call]:
+        """Where it calls the harness's `case`. There are none in what is not Python."""
+        try:
+            nodes = ast.walk(ast.parse(self.text))
+        except (SyntaxError, ValueError):
+            return []
+        return [n for n in nodes if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "case"]
 
     @cached_property
     def directives(self) -> list[Directive]:

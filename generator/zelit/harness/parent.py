@@ -1,11 +1,13 @@
 """A process that has done a case's imports, and forks each case that it is asked for.
 
-    python -P -m zelit.harness.parent SOCKET MODULE
+    python -P -m zelit.harness.parent SOCKET MODULE [LIBRARY]...
 
 runner/parents.py is the other end of the socket. The parent never touches a device, and a child
 leaves through Python's and C's normal exit, so that the stack starts and ends within the case.
+Each LIBRARY is loaded ahead too.
 """
 
+import atexit
 import ctypes
 import gc
 import importlib
@@ -23,11 +25,13 @@ LONGEST_MESSAGE = 1 << 16
 
 _PR_SET_PDEATHSIG = 1
 _OF_A_DEVICE = (b"/libze_", b"_level_zero")  # the loader, a driver, an adapter
-_prctl = ctypes.CDLL(None).prctl
+# The packages whose modules can hold a SYCL object, and those that Python's exit itself needs.
+_TORN_DOWN = ("__main__", "zelit", "dpctl", "sys", "builtins")
+_libc = ctypes.CDLL(None)
 
 
 def _end_with(parent: int) -> None:
-    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != parent:  # it has ended already
         os._exit(1)
 
@@ -37,6 +41,21 @@ def _can_fork() -> bool:
     mapped = Path("/proc/self/maps").read_bytes()
     threads = list(Path("/proc/self/task").iterdir())
     return len(threads) == 1 and not any(name in mapped for name in _OF_A_DEVICE)
+
+
+def _shorten_exit() -> None:
+    """Keep a child's exit from tearing down numpy and the standard library, a fifth of its time."""
+    spared = {
+        name: module
+        for name, module in sys.modules.items()
+        if name.partition(".")[0] not in _TORN_DOWN
+    }
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(spared))
+
+    @atexit.register  # before the case's own handlers, and so run after them
+    def hide() -> None:
+        for name in spared:
+            sys.modules.pop(name, None)
 
 
 def _serve(runner: socket.socket) -> str:
@@ -82,8 +101,10 @@ def _run(case: str) -> None:
 
 
 if __name__ == "__main__":
-    _end_with(os.getppid())
     importlib.import_module(sys.argv[2])
+    for library in sys.argv[3:]:  # one that fails is reported by the device that needs it
+        _libc.dlopen(os.fsencode(library), os.RTLD_LAZY | os.RTLD_LOCAL)
     if _can_fork():
+        _shorten_exit()
         gc.freeze()  # or each child's collections would copy every page of ours
         _run(_serve(socket.socket(fileno=int(sys.argv[1]))))

@@ -103,7 +103,7 @@ class Runner:
         return Outcome(arm, results_of(arm, ending), facts, _closed(ending), seconds)
 
 
-def results_of(arm: Arm, ending: process.Ending) -> list[Result]:
+def results_of(arm: Arm, ending: process.Transcript) -> list[Result]:
     """The steps that it answered for, and then the one in which it hung or died."""
     results = [Result(a["step"], a["status"], a["detail"]) for a in ending.answers if "step" in a]
     if results and (results[-1].status == plan.FAIL or results[0].status == plan.UNSUPPORTED):
@@ -123,7 +123,7 @@ def results_of(arm: Arm, ending: process.Ending) -> list[Result]:
     return [*results, Result(step, CRASH, _death(ending.status, ending.output))]
 
 
-def _closed(ending: process.Ending) -> bytes:
+def _closed(ending: process.Transcript) -> bytes:
     """Its output, and how it ended: without that, a hang reads as a log that was cut."""
     status, stalled = (
         (-signal.SIGKILL, ending.waited) if ending.status is None else (ending.status, 0)

@@ -1,26 +1,20 @@
-"""Running a program that may hang, crash or print without end, and keeping what it answered."""
+"""Running an arm, which may hang, crash or print without end, and keeping what it answered."""
 
 import json
 import os
-import selectors
-import signal
-import subprocess
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from zelit.errors import ZelitError
+from zelit.runner.supervisor import CAPTURED, Process
 
 MAX_OUTPUT = 32 << 20  # a traced runtime that polls a hung GPU prints this in seconds
-_POLL_SECONDS = 0.05
-_KILL_SECONDS = 2
 
 
 @dataclass
-class Ending:
+class Transcript:
     answers: list[dict[str, Any]] = field(default_factory=list)
     output: bytearray = field(default_factory=bytearray)  # stdout and stderr
     status: int | None = None  # negative for a signal, and None if it hung
@@ -29,76 +23,37 @@ class Ending:
 
 def run(
     command: Sequence[str | Path], variables: Mapping[str, str], *, first: float, then: float
-) -> Ending:
+) -> Transcript:
     """The program gets one more argument: a descriptor for its answers, a JSON object a line.
 
     It has `first` seconds for its first answer, and `then` seconds for each later one and to exit.
     Printing more than MAX_OUTPUT is a hang too.
     """
-    reader, writer = os.pipe()
-    with os.fdopen(reader, "rb", buffering=0) as answers:
+    answers, theirs = os.pipe()
+    with ExitStack() as cleanup:
+        cleanup.callback(os.close, answers)
         try:
-            process = subprocess.Popen(
-                [*command, str(writer)],
-                env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                bufsize=0,
-                pass_fds=[writer],
-                process_group=0,
+            # In a group of its own, so that Ctrl-C isn't taken for its crash.
+            process = Process(
+                [*command, str(theirs)], variables, pass_fds=[theirs], process_group=0, **CAPTURED
             )
-        except OSError as error:
-            raise ZelitError(f"can't run {command[0]}: {error.strerror}") from error
         finally:
-            os.close(writer)
-        assert process.stdout
-        with process.stdout as output:
-            try:
-                return _watch(process, answers, output, first, then)
-            finally:
-                _stop(process)
+            os.close(theirs)
+        return _listen(cleanup.enter_context(process), answers, first, then)
 
 
-def _watch(
-    process: "subprocess.Popen[bytes]",
-    answers: IO[bytes],
-    output: IO[bytes],
-    first: float,
-    then: float,
-) -> Ending:
-    ending, pending = Ending(waited=first), b""
-    deadline = time.monotonic() + first
-    with selectors.DefaultSelector() as selector:
-        for pipe in (answers, output):
-            selector.register(pipe, selectors.EVENT_READ, pipe)
-        while time.monotonic() < deadline and len(ending.output) < MAX_OUTPUT:
-            # Asked before the pipes are, so that nothing written before the exit is missed. The
-            # pipes may never close, if the program has left a child behind.
-            ending.status = process.poll()
-            if not selector.get_map():
-                with suppress(subprocess.TimeoutExpired):
-                    ending.status = process.wait(deadline - time.monotonic())
-                break
-            ready = selector.select(_POLL_SECONDS)
-            if not ready and ending.status is not None:
-                break
-            for pipe in (key.data for key, _ in ready):
-                data = pipe.read(1 << 16)
-                if not data:
-                    selector.unregister(pipe)
-                elif pipe is output:
-                    ending.output += data
-                else:
-                    *lines, pending = (pending + data).split(b"\n")
-                    ending.answers += map(json.loads, lines)
-                    ending.waited, deadline = then, time.monotonic() + then
-    return ending
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is None:
-        os.killpg(process.pid, signal.SIGKILL)
-        # One that is stuck in the kernel's driver can't be killed, and mustn't hold the probe too.
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_KILL_SECONDS)
+def _listen(process: Process, answers: int, first: float, then: float) -> Transcript:
+    transcript, pending = Transcript(waited=first), b""
+    process.allow(first)
+    for pipe, data in process.read(answers, process.output):
+        if pipe == answers:
+            *lines, pending = (pending + data).split(b"\n")
+            transcript.answers += map(json.loads, lines)
+            transcript.waited = then
+            process.allow(then)
+        else:
+            transcript.output += data
+            if len(transcript.output) >= MAX_OUTPUT:
+                return transcript
+    transcript.status = process.wait()
+    return transcript

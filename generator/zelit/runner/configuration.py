@@ -9,6 +9,7 @@ from zelit import progress
 from zelit.cases.source import SMOKE
 from zelit.errors import ZelitError, unknown
 from zelit.install import cache, parallel
+from zelit.runner.case import TIMEOUT
 from zelit.runner.closing import Closing
 from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
 from zelit.runner.record import Run
@@ -18,7 +19,6 @@ from zelit.stacks.environment import Environment, provision
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
-_TIMEOUT = 60  # seconds for a case, unless lit's --timeout is given
 _GPU = "gpu"
 _FAST_PATH = "fast-path"
 _OWN_PARAMS = ("run", "resume", "gpu-jobs", SMOKE, _FAST_PATH)
@@ -61,7 +61,7 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
     # lit keeps its record of times and failures here, which orders the next run.
     config.test_exec_root = str(cache.root() / "lit" / cache.digest([str(suites)]))
     Path(config.test_exec_root).mkdir(parents=True, exist_ok=True)
-    config.maxIndividualTestTime = config.maxIndividualTestTime or _TIMEOUT
+    config.maxIndividualTestTime = config.maxIndividualTestTime or TIMEOUT
     if settings[0].careful:
         jobs = lit_config.params.get("gpu-jobs", "1")
         if not jobs.isdecimal() or int(jobs) < 1:

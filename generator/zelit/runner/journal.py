@@ -12,12 +12,13 @@ from zelit.errors import ZelitError
 NAME = "journal.jsonl"
 
 
-def append(run: Path, entry: dict[str, Any]) -> None:
+def append(run: Path, entry: dict[str, Any], *, durable: bool = True) -> None:
     """One write for each entry, because lit's workers share the file."""
     try:
         with (run / NAME).open("ab", buffering=0) as file:
             file.write(f"{json.dumps(entry)}\n".encode())
-            os.fsync(file.fileno())  # the next case may take the machine down
+            if durable:  # on a GPU, the next case may take the machine down
+                os.fsync(file.fileno())
     except OSError as error:
         raise ZelitError(f"can't write {run / NAME}: {error.strerror}") from error
 

@@ -18,7 +18,7 @@ from zelit.runner.text import last_words
 _LIT = (sys.executable, "-P", "-c", "import lit.main; lit.main.main()")
 
 
-class Ending(NamedTuple):
+class LitExit(NamedTuple):
     status: int
     closing: Closing | None  # None if lit gave up before it reached a suite of ours
 
@@ -37,7 +37,7 @@ def arguments(
     ]
 
 
-def start(words: Sequence[str]) -> Ending:
+def start(words: Sequence[str]) -> LitExit:
     sys.argv = ["lit", *words]
     status = 0
     try:
@@ -48,7 +48,7 @@ def start(words: Sequence[str]) -> Ending:
         status = 130
     closing = Closing.current
     closed = closing.close() if closing else 0
-    return Ending(closed if closed > 1 else status, closing)
+    return LitExit(closed if closed > 1 else status, closing)
 
 
 def apart(words: Sequence[str], run: Path) -> None:
@@ -68,7 +68,7 @@ def apart(words: Sequence[str], run: Path) -> None:
         raise ZelitError(f"lit found nothing to run: {last_words(done.stderr)}")
 
 
-def resume(run: Path, jobs: int | None) -> Ending:
+def resume(run: Path, jobs: int | None) -> LitExit:
     """Start lit as it was started for `run`, in the same folder and with the same variables."""
     earlier = record.read(run).get("lit")
     if earlier is None:

@@ -2,10 +2,8 @@
 
 import copy
 import json
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +12,19 @@ import lit.Test
 import lit.TestRunner
 
 from zelit.cases.source import SMOKE, Source
-from zelit.errors import ZelitError
 from zelit.files import write_atomically
 from zelit.install import cache
-from zelit.runner import fast_path, journal, signals
+from zelit.runner import commands, journal, signals, verdict
+from zelit.runner.case import TIMEOUT, run_case
 from zelit.runner.record import SEPARATOR, Outcome, Run
+from zelit.runner.result import Result
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
 from zelit.runner.text import printable
-from zelit.runner.verdict import Judge
 
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
 
+_OUTPUT_LIMIT = 10240  # characters of each stream of a command, as in lit
 _CODES = {
     Status.PASS: lit.Test.PASS,
     Status.FLAKY: lit.Test.FLAKYPASS,
@@ -60,7 +59,7 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         return self.result is not None and self.result.code is lit.Test.EXCLUDED
 
     def read(self) -> str:
-        return self.path.read_text("utf-8", "replace")
+        return Source.read(self.path).text
 
     def would_repeat(self, earlier: Outcome) -> bool:
         """Whether that is a verdict on this very file, and the baseline still sees it alike."""
@@ -82,7 +81,7 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         return False  # XFAIL would excuse a crash too; only the baseline excuses
 
 
-class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
+class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def __init__(
         self,
         settings: Sequence[Setting],
@@ -141,49 +140,78 @@ class CaseFormat(lit.formats.ShTest):  # type: ignore[misc]
             return lit.Test.Result(_CODES[test.earlier.status], printable(text))
         if (self._run / DEVICE_LOST).exists():
             return lit.Test.Result(lit.Test.SKIPPED, "not run: the device was lost")
-        start = time.monotonic()
-        trace = self._run / "traces" / f"{test.name}.log"
-        trace.parent.mkdir(parents=True, exist_ok=True)
-        trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
         source = Source(test.read())
         test.config.available_features -= test.setting.lacks(source.text)
-        try:
-            substitutions = test.setting.substitutions(source.text, trace)
-            folder = str(Path(test.getExecPath()).parent)
-            with fast_path.taken(test.setting, folder) if self._is_fast else nullcontext():
-                result = lit.TestRunner.executeShTest(test, lit_config, False, substitutions)
-        except ZelitError as error:
-            result = lit.Test.Result(lit.Test.UNRESOLVED, str(error))
-        if lit_config.noExecute or result.code is lit.Test.EXCLUDED:
-            return result
-
-        judge = Judge(test.id, test.path, source, test.setting, trace)
-        if result.code is lit.Test.UNSUPPORTED:
-            verdict = judge.unsupported(test.getMissingRequiredFeatures(), result.output)
-        else:
-            verdict = judge.verdict(result)
-        if verdict.device_lost and test.setting.careful:
+        result = self._refusal(test)
+        if lit_config.noExecute and result is None:
+            return lit.Test.Result(lit.Test.PASS)
+        result = result or self._run_case(test)
+        if result.device_lost and test.setting.careful:
             (self._run / DEVICE_LOST).write_text(test.id)
-        ours = verdict.message.removesuffix(result.output).strip()
-        outcome = Outcome(
+        outcome = self._outcome(test, source, result)
+        journal.append(self._run, asdict(outcome), durable=test.setting.careful)
+        limit = int(lit_config.params.get("output_limit", _OUTPUT_LIMIT))
+        # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
+        output = printable(f"{result.message}\n{commands.report(result.commands, limit)}".strip())
+        return lit.Test.Result(
+            _CODES[result.status],
+            output,
+            attempts=result.attempts,
+            max_allowed_attempts=test.allowed_retries + 1,
+        )
+
+    def _refusal(self, test: Case) -> Result | None:
+        """Why lit wouldn't run the case: its directives, its suite's configuration or an option."""
+        if test.config.unsupported:
+            reason = "the suite's configuration marks it as unsupported"
+            return Result(Status.UNSUPPORTED, reason, reason)
+        try:
+            parsed = lit.TestRunner.parseIntegratedTestScript(test)
+        except ValueError as error:
+            return verdict.error(" ".join(str(error).split()))
+        if not isinstance(parsed, lit.Test.Result):
+            return None
+        if parsed.code is not lit.Test.UNSUPPORTED:
+            return verdict.error(parsed.output)
+        lacks = test.getMissingRequiredFeatures()
+        if lacks := lacks or [f"!{term}" for term in test.getUnsupportedFeatures()]:
+            return verdict.unsupported(lacks, test.setting)
+        return Result(Status.UNSUPPORTED, parsed.output, parsed.output)
+
+    def _run_case(self, test: Case) -> Result:
+        config = test.config
+        variables = config.environment | {"LIT_CURRENT_TESTCASE": test.getFullName()}
+        return run_case(
+            test.path,
+            replace(test.setting, variables=variables, features=config.available_features),
+            self._run / "traces" / f"{test.name}.log",
+            case_id=test.id,
+            timeout=config.maxIndividualTestTime or TIMEOUT,
+            retries=test.allowed_retries,
+            lit_test=test,
+            # A suite's own substitutions can give the usual RUN lines another meaning.
+            use_shell=not self._is_fast or bool(config.substitutions) or not config.pipefail,
+        )
+
+    def _outcome(self, test: Case, source: Source, result: Result) -> Outcome:
+        return Outcome(
             id=test.id,
             adapter=test.setting.adapter,
             params=source.params,
             rules=source.rules,
-            status=verdict.status,
-            seconds=round(time.monotonic() - start, 3),
-            signature=SEPARATOR.join(verdict.signature) or None,
-            summary=verdict.summary,
-            unexcused=verdict.unexcused,
-            unmet=verdict.unmet,
-            trace=str(trace.relative_to(self._run)) if trace.exists() else None,
-            message=printable(ours) if verdict.signature or verdict.unmet else None,
+            status=result.status,
+            seconds=round(result.seconds, 3),
+            signature=SEPARATOR.join(result.signature) or None,
+            summary=result.summary,
+            unexcused=result.unexcused,
+            unmet=result.unmet,
+            trace=str(result.trace.relative_to(self._run)) if result.trace else None,
+            message=printable(result.message.strip()) if result.problems or result.unmet else None,
             digest=cache.digest([source.text]),
+            lacks=result.lacks,
+            broken={str(problem.signature): problem.rule for problem in result.problems},
+            known=result.known,
         )
-        journal.append(self._run, asdict(outcome))
-        # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
-        result.code, result.output = _CODES[verdict.status], printable(verdict.message)
-        return result
 
 
 def _list_selected(discovered: Sequence[Case], file: Path) -> None:

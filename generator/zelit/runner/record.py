@@ -47,6 +47,9 @@ class Outcome:
     message: str | None = None  # of a failure, less lit's own report
     digest: str | None = None  # of the case's file
     node: str | None = None  # where it ran, under --on
+    lacks: list[str] = field(default_factory=list)  # the requirements that the set-up didn't meet
+    broken: dict[str, str] = field(default_factory=dict)  # the rule that each part breaks
+    known: dict[str, str] = field(default_factory=dict)  # the known fault that a part is
 
     @property
     def name(self) -> str:

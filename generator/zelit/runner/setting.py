@@ -1,20 +1,18 @@
 """A setting: all that the cases of one adapter run with and are judged by."""
 
 import shlex
-import sys
 import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelit.profiles import profile
 from zelit.runner.baseline import Baseline
+from zelit.runner.commands import TRACE_FILTER
 from zelit.runner.skip_reasons import cures
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES
 from zelit.stacks.observation import Observation
-
-TRACE_FILTER = (sys.executable, "-S", "-P", "-m", "zelit.trace")
 
 # Each case says for itself whether pooling is on, and v1 takes any value of these for off.
 _POOLING = ("SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR", "UR_L0_DISABLE_USM_ALLOCATOR")
@@ -59,6 +57,9 @@ class Setting:
     def lacks(self, case_text: str) -> set[str]:
         """The features that don't hold for this case: a profile that it wasn't rendered with."""
         return set() if f"# {self.profile_prefix}" in case_text else {PROFILE}
+
+    def for_case(self, case_text: str) -> "Setting":
+        return replace(self, features=self.features - self.lacks(case_text))
 
     def substitutions(self, case_text: str, trace: Path) -> list[tuple[str, str]]:
         commands = {

@@ -6,10 +6,9 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from types import FrameType
 
-import psutil
+from zelit.runner import supervisor
 
 STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -57,9 +56,6 @@ def tether() -> None:
 
 
 def _die(number: int) -> None:
-    # Parents come first, so no worker lives to take its case's death for a crash.
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
+    supervisor.kill_family(os.getpid())
     signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)

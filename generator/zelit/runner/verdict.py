@@ -1,33 +1,38 @@
-"""From what lit saw of a case, its trace and the baseline to a status and a message."""
+"""From how a case's commands ended, its trace and the baseline to a status and a message."""
 
 import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import lit.Test
 
 from zelit.cases.source import Source
 from zelit.runner import message
+from zelit.runner.baseline import Expectation
+from zelit.runner.commands import Execution, filter_trace
 from zelit.runner.diagnosis import Diagnosis, Problem
+from zelit.runner.result import Result
 from zelit.runner.setting import Setting, spell_options
 from zelit.runner.status import Status
 
-_MISSING_CALL = b"zelit-refdev: missing call"
+_CLEAN_END = "end of trace: 0 findings\n"
+_CARD_NOTE = re.compile(rb"zelit-card: (error|unsupported|page fault): (.*)")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    message: str
-    summary: str | None = None
-    signature: list[str] = field(default_factory=list)
-    unexcused: list[str] = field(default_factory=list)
-    unmet: list[str] = field(default_factory=list)
-    device_lost: bool = False
+def unsupported(lacks: Sequence[str], setting: Setting) -> Result:
+    def reason(term: str) -> str:
+        plain = f"it is not for {term[1:]}" if term[0] == "!" else f"the device lacks {term}"
+        return setting.cures.get(term, plain)
+
+    reasons = "; ".join(map(reason, lacks))
+    return Result(Status.UNSUPPORTED, reasons, reasons, lacks=list(lacks))
+
+
+def error(cause: str) -> Result:
+    """Of a case that couldn't be run or judged. No baseline excuses that."""
+    summary = f"no verdict: {cause.strip()}"
+    return Result(Status.ERROR, summary, summary)
 
 
 @dataclass(frozen=True)
@@ -38,62 +43,69 @@ class Judge:
     setting: Setting
     trace: Path
 
-    def unsupported(self, missing: Sequence[str], output: str) -> Verdict:
-        cures = [self.setting.cures.get(name, f"the device lacks {name}") for name in missing]
-        reason = "; ".join(cures) or output
-        return Verdict(Status.UNSUPPORTED, reason, reason)
+    def result(self, execution: Execution) -> Result:
+        trace = self.trace.read_bytes() if self.trace.exists() else None
+        notes = _card_notes(trace or b"")
+        # Whatever the case did after that, it did on a card that had gone wrong.
+        if cause := notes.get("error"):
+            failed = error(f"the emulated card: {cause}")
+            return replace(failed, message=f"{failed.message}\n{message.list_facts(self._facts())}")
+        if reason := notes.get("unsupported"):
+            return Result(Status.UNSUPPORTED, reason, reason)
+        if execution.succeeded and (trace is None or _is_clean(execution, trace)):
+            return self._success()
+        prefix = self.setting.profile_prefix
+        diagnosis = Diagnosis(self.source, trace or b"", prefix, execution.case_status)
+        if execution.succeeded and not diagnosis.problems:  # the case checks for its findings
+            return self._success()
+        remarks = {"page fault": notes["page fault"]} if "page fault" in notes else {}
+        return self._failure(execution, diagnosis, remarks)
 
-    def verdict(self, result: Any) -> Verdict:
-        """`result` is lit's, of a case that it tried to run."""
-        if result.code is lit.Test.UNRESOLVED:
-            return Verdict(Status.ERROR, result.output, f"no verdict: {result.output.strip()}")
-        trace = self.trace.read_bytes() if self.trace.exists() else b""
-        # A runtime may work around a missing call, and then the case tested something else.
-        if not result.code.isFailure and _MISSING_CALL not in trace:
-            if unmet := list(self.setting.baseline.expectation(self.case_id).entries):
-                return self._unexpected_pass(unmet, [])
-            status = Status.PASS if result.code is lit.Test.PASS else Status.FLAKY
-            return Verdict(status, message.list_facts(self._facts()) + result.output)
-        return self._failure(result, trace)
+    @property
+    def _expected(self) -> Expectation:
+        return self.setting.baseline.expectation(self.case_id)
 
-    def _failure(self, result: Any, trace: bytes) -> Verdict:
-        statuses = _exit_statuses(result.output)
-        case_status = next(iter(statuses), 0) if result.code is not lit.Test.TIMEOUT else None
-        diagnosis = Diagnosis(self.source, trace, self.setting.profile_prefix, case_status)
+    def _success(self) -> Result:
+        if unmet := list(self._expected.entries):
+            return self._unexpected_pass(unmet, [])
+        return Result(Status.PASS, message=message.list_facts(self._facts()))
+
+    def _failure(
+        self, execution: Execution, diagnosis: Diagnosis, remarks: dict[str, str]
+    ) -> Result:
         # If the trace explains nothing, a filter or a further command of the case's failed.
-        what = f"a command of the case ended with status {max(statuses, key=abs, default=0)}"
+        worst = max((command.status for command in execution.commands), key=abs, default=0)
+        what = f"a command of the case ended with status {worst}"
         problems = diagnosis.problems or [Problem("A03", "RUN", "status 0", what, what)]
-        is_explained = diagnosis.problems and not _filter_failed(result.output)
-        status = diagnosis.status if is_explained else Status.ERROR
-        signature = sorted({problem.signature for problem in problems})
+        gave_up = any(each.is_trace_filter and each.status > 0 for each in execution.commands)
+        status = diagnosis.status if diagnosis.problems and not gave_up else Status.ERROR
+        signature = sorted({str(problem.signature) for problem in problems})
 
-        expected = self.setting.baseline.expectation(self.case_id)
+        expected = self._expected
         excusable = status != Status.ERROR
-        news = [p for p in problems if not (excusable and expected.excuses(p.signature))]
+        news = [p for p in problems if not (excusable and expected.excuses(str(p.signature)))]
         unmet = expected.unmet(signature)
         if unmet and not news:
-            return self._unexpected_pass(unmet, signature)
-        facts = self._facts()
+            return self._unexpected_pass(unmet, problems)
         if len(news) < len(problems):
-            facts = {"known": " ".join(expected.reasons), **facts}
-        text = message.compose(status, diagnosis, news or problems, facts)
-        return Verdict(
+            remarks = {**remarks, "known": " ".join(expected.reasons)}
+        return Result(
             status=status if news else Status.XFAIL,
-            message=f"{text}\n{result.output}",
             summary=message.headline(status, (news or problems)[0]),
-            signature=signature,
-            unexcused=sorted({problem.signature for problem in news}),
+            message=message.compose(status, diagnosis, news or problems, remarks | self._facts()),
+            problems=problems,
+            unexcused=sorted({str(problem.signature) for problem in news}),
             unmet=unmet,
+            known=expected.findings(signature),
             device_lost=diagnosis.device_lost,
         )
 
-    def _unexpected_pass(self, unmet: list[str], signature: list[str]) -> Verdict:
-        expected = self.setting.baseline.expectation(self.case_id)
+    def _unexpected_pass(self, unmet: list[str], problems: Sequence[Problem]) -> Result:
         summary = f"the baseline expects what no longer happens: {'; '.join(unmet)}"
         cure = "narrow or remove that entry, or record the fix with `zelit accept`"
-        facts = {"entry": " ".join(expected.reasons), "cure": cure, **self._facts()}
+        facts = {"entry": " ".join(self._expected.reasons), "cure": cure, **self._facts()}
         text = f"{summary}\n{message.list_facts(facts)}"
-        return Verdict(Status.XPASS, text, summary, signature, unmet=unmet)
+        return Result(Status.XPASS, summary, text, problems, unmet=unmet)
 
     def _facts(self) -> dict[str, str]:
         near = self.path.is_relative_to(Path.cwd())
@@ -105,19 +117,12 @@ class Judge:
         }
 
 
-def _commands(output: str) -> list[tuple[str, int]]:
-    """Each command that lit's shell ran, with its exit status, which only its report has."""
-    found = []
-    for report in re.split(r"^# executed command: ", output, flags=re.MULTILINE)[1:]:
-        failed = re.search(r"^# error: command failed with exit status: (-?\d+)", report, re.M)
-        found.append((report.partition("\n")[0], int(failed[1]) if failed else 0))
-    return found
+def _is_clean(execution: Execution, trace: bytes) -> bool:
+    """Whether the trace is whole and has no finding, which is demanded whatever a case checks."""
+    return (execution.ledger or filter_trace([], [trace]).stdout).endswith(_CLEAN_END)
 
 
-def _exit_statuses(output: str) -> list[int]:
-    return [status for _, status in _commands(output)]
-
-
-def _filter_failed(output: str) -> bool:
-    """Whether the ledger itself gave up, as it does on a full disk."""
-    return any("zelit.trace" in command and status > 0 for command, status in _commands(output))
+def _card_notes(trace: bytes) -> dict[str, str]:
+    """The first thing of each kind that the emulated card said."""
+    notes = reversed(_CARD_NOTE.findall(trace))
+    return {kind.decode(): text.decode(errors="replace").strip() for kind, text in notes}

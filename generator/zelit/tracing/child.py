@@ -1,17 +1,14 @@
 """Running a program as a child, so that to its caller it seems to be this very process."""
 
-import ctypes
 import os
 import resource
 import signal
-import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import NoReturn
 
-from zelit.errors import ZelitError
+from zelit.runner.supervisor import Process
 
-_PR_SET_PDEATHSIG = 1
 _FORWARDED = {
     *(signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGABRT),
     *(signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGWINCH, signal.SIGCONT),
@@ -29,25 +26,20 @@ def run(
     awaited = {*_FORWARDED, signal.SIGCHLD}
     callers_mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
     callers_sigchld = signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    prctl = ctypes.CDLL(None).prctl
 
     def in_child() -> None:
-        prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))  # the one signal that can't be passed on
         for descriptor, replacement in redirections.items():
             os.dup2(replacement, descriptor)
         signal.signal(signal.SIGCHLD, callers_sigchld)
         signal.pthread_sigmask(signal.SIG_SETMASK, callers_mask)
 
     try:
-        try:
-            child = subprocess.Popen(arguments, env=variables, close_fds=False, preexec_fn=in_child)
-        except OSError as error:
-            raise ZelitError(f"can't run {arguments[0]}: {error.strerror}") from error
-        started(child.pid)
-        while (status := child.poll()) is None:
-            received = signal.sigtimedwait(awaited, 0.5)
-            if received and received.si_signo in _FORWARDED and _is_ours_alone(received):
-                child.send_signal(received.si_signo)
+        with Process(arguments, variables, before_exec=in_child, close_fds=False) as child:
+            started(child.pid)
+            while (status := child.status) is None:
+                received = signal.sigtimedwait(awaited, 0.5)
+                if received and received.si_signo in _FORWARDED and _is_ours_alone(received):
+                    child.send(received.si_signo)
         while signal.sigtimedwait(awaited, 0):
             pass  # these were meant for the program
         return status

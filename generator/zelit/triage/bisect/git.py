@@ -1,7 +1,7 @@
 """A run's verdict as `git bisect run` wants it."""
 
 from zelit import progress
-from zelit.runner.launch import Ending
+from zelit.runner.launch import LitExit
 from zelit.runner.text import one_line
 from zelit.triage.bisect import sighting
 from zelit.triage.bisect.sighting import State
@@ -12,7 +12,7 @@ ABORT = 128  # git takes our usual 2 for "bad", and would blame a commit for a s
 _STATUSES = {State.GOOD: 0, State.BAD: 1, State.SKIP: 125}
 
 
-def exit_status(ending: Ending, pattern: str | None) -> int:
+def exit_status(ending: LitExit, pattern: str | None) -> int:
     closing = ending.closing
     if closing is None or ending.status >= ABORT:
         return max(ending.status, ABORT)
