@@ -39,6 +39,8 @@ class Setting:
         variables |= observed.choice
         variables["PATH"] = f"{sysconfig.get_path('scripts')}:{variables['PATH']}"  # for filecheck
         variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
+        # The OpenCL runtime under a simulated device would report each crash as its own.
+        variables.setdefault("CL_DISABLE_STACK_TRACE", "1")
         healthy = {name: value for name, value in options.items() if name != "fault"}
         extras = {PROFILE: known, NUMBA_DPEX: stack.name == catalogue.NUMBA_DPEX_RELEASE}
         return cls(
