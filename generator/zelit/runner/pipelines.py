@@ -25,7 +25,7 @@ _WITH_SYCL, _WITHOUT_SYCL = "zelit.harness.application", "zelit.harness.raw.appl
 _ASSIGNMENT = r'\w+=(?:[\w.,:/=+-]*|"[^"%$`\\]*")'  # with nothing that lit would expand
 _FILECHECK = r'filecheck(?: --check-prefix=(?P<prefix>%profile|[\w-]+))? "%s"'
 _FIRST = re.compile(
-    rf'(?:env(?P<variables>(?: {_ASSIGNMENT})*) )?%python "%s" 2>&1 \| %ledger \| {_FILECHECK}'
+    rf'(?:env(?P<variables>(?: +{_ASSIGNMENT})*) +)?%python "%s" 2>&1 \| %ledger \| {_FILECHECK}'
 )
 _FURTHER = re.compile(rf"%raw \| {_FILECHECK}")
 
