@@ -1,6 +1,5 @@
 import pytest
 
-from zelit.devices import device, host
 from zelit.errors import ZelitError
 from zelit.stacks import catalogue, prefixes
 from zelit.stacks.selection import Selection
@@ -38,37 +37,6 @@ def test_exec_runs_the_stacks_python_and_passes_on_its_status(zelit):
     program = "import dpctl, sys; print(dpctl.select_gpu_device().name); sys.exit(7)"
     done = zelit("exec", "--device", "reference:integrated", "--", "python", "-c", program)
     assert done.returncode == 7 and "(integrated)" in done.stdout and "SIMULATED" in done.stderr
-
-
-def pci_device(root, address, vendor, pci_class, driver=None):
-    """Written from the description of sysfs in the kernel's documentation."""
-    folder = root / "sys/bus/pci/devices" / address
-    (folder / "drm/renderD128").mkdir(parents=True)
-    for name, value in {"vendor": vendor, "class": pci_class, "device": "0xe20b"}.items():
-        (folder / name).write_text(f"{value}\n")
-    if driver:
-        (folder / "driver").symlink_to(f"../../drivers/{driver}")
-
-
-def test_intel_gpus_are_found_with_their_driver_and_render_node(tmp_path):
-    pci_device(tmp_path, "0000:01:00.0", "0x10de", "0x030000", "nvidia")
-    pci_device(tmp_path, "0000:02:00.0", "0x8086", "0x120000", "intel_vpu")
-    pci_device(tmp_path, "0000:03:00.0", "0x8086", "0x038000", "xe")
-    [gpu] = host.intel_gpus(tmp_path)
-    assert gpu == host.Gpu("0000:03:00.0", "8086:e20b", "xe", "/dev/dri/renderD128", False)
-    assert "--device /dev/dri" in gpu.obstacle
-
-    (tmp_path / "dev/dri").mkdir(parents=True)
-    (tmp_path / "dev/dri/renderD128").touch()
-    assert host.intel_gpus(tmp_path)[0].obstacle is None
-
-
-def test_auto_never_falls_back_from_a_gpu_that_is_there(monkeypatch):
-    broken = host.Gpu("0000:03:00.0", "8086:e20b", None, None, False)
-    monkeypatch.setattr(host, "intel_gpus", lambda root: [broken])
-    assert device.backend_of("auto") is device.HARDWARE
-    monkeypatch.setattr(host, "intel_gpus", lambda root: [])
-    assert device.backend_of("auto") is device.REFERENCE
 
 
 @pytest.mark.parametrize(

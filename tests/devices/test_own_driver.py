@@ -127,3 +127,17 @@ def test_the_current_folder_cant_shadow_the_stacks_modules(zelit, tmp_path):
     (tmp_path / "dpctl.py").write_text("raise SystemExit(9)\n")
     done = zelit("run", SUITES / CASE, "--device", "reference", "--adapter", "v1", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("assignment", ["UR_LOADER_USE_LEVEL_ZERO_V2=1", "ZE_AFFINITY_MASK=7"])
+def test_an_exported_variable_that_stops_the_run_is_named(run_cases, assignment):
+    done = run_cases(CASE, "--adapter", "v1", env=dict([assignment.split("=")]))
+    assert done.returncode == 2 and f"Your environment sets {assignment}." in done.stderr
+
+
+def test_adapter_v2_gives_the_loader_an_event_that_the_loader_never_wrapped(run_cases):
+    """See unwrapped-event in docs/findings.md."""
+    wrapping = {"ZE_ENABLE_LOADER_INTERCEPT": "1"}
+    done = run_cases(CASE, "--adapter", "v2", "--device", "reference:integrated", env=wrapping)
+    assert done.returncode == 2 and "is not a live event" in done.stderr
+    assert "ZE_ENABLE_LOADER_INTERCEPT=1" in done.stderr
