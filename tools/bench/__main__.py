@@ -1,4 +1,4 @@
-"""zelit's benchmark, on the reference device. It prints the table of docs/performance.md."""
+"""zelit's benchmark, on simulated devices. It prints the table of docs/performance.md."""
 
 import os
 import tempfile
@@ -15,6 +15,7 @@ from zelit import progress
 
 _SECTIONS = {
     "case": cases.against_cpp,
+    "emulated": cases.on_the_card,
     "suite": cases.suite,
     "first-run": cases.first_run,
     "diff": diff.rows,

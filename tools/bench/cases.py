@@ -49,9 +49,25 @@ def against_cpp(scratch: Path) -> Iterator[Row]:
     yield Row("a test in C++, compiled with `icpx -fsycl` and run", str(theirs))
     yield Row("a case: the mean of `lit -j1` over the buffer families", str(ours))
     measured = f"{ratio:.0f} times ({theirs.cpu / ours.cpu:.0f} in CPU)"
-    yield Row("the case is faster by", measured, "20", ratio >= 20)
+    yield Row("the case is faster by", measured, "50", ratio >= 50)
     what = "`fast-path=0` against the default, on 12 cases and lit's start"
     yield Row(what, f"{slow.seconds / fast.seconds:.1f} times the time")
+
+
+def on_the_card(scratch: Path) -> Iterator[Row]:
+    def case(device: str) -> Timing:
+        options = _params(device=device, adapter="v2")
+        timing, count = _lit(scratch, "-j1", *options, _BUFFER_FAMILIES[0])
+        return timing.per(count)
+
+    sides = (lambda: case("reference:battlemage"), lambda: case("emulated:battlemage"))
+    for fill_the_caches in sides:
+        fill_the_caches()
+    ours, intels = measuring.side_by_side(3, *sides)
+    ratio = intels.seconds / ours.seconds
+    yield Row("a case on Intel's driver and the emulated card", str(intels))
+    measured = f"{ratio:.1f} times ({intels.cpu / ours.cpu:.1f} in CPU)"
+    yield Row("against the same case on the reference device", measured, "3", ratio <= 3)
 
 
 def suite(scratch: Path) -> Iterator[Row]:
