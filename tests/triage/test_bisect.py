@@ -9,7 +9,7 @@ import pytest
 
 from zelit.devices import refdev
 from zelit.install import native
-from zelit.resources import SUITES, TOOLS
+from zelit.resources import SUITES
 from zelit.triage.bisect import sighting
 from zelit.triage.recorded import Recorded
 from zelit.ze import header
@@ -26,7 +26,7 @@ __attribute__((constructor)) static void plant() { setenv("ZELIT_FAULT", "kernel
 @pytest.fixture(scope="module")
 def builds(tmp_path_factory):
     """Builds 1 to 8 of the reference device. The last three skip their kernels."""
-    sources = native.sources(TOOLS / "refdev") | {"planted.cpp": PLANTED}
+    sources = refdev.sources() | {"planted.cpp": PLANTED}
     files = refdev.as_one_unit(sources) | header.render()
     faulty = native.build(
         "tests/driver", "driver.so", "a faulty driver", files, link_flags=["-ldl"]

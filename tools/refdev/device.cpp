@@ -206,17 +206,14 @@ ze_result_t zeDevicePciGetPropertiesExt(ze_device_handle_t device, ze_pci_ext_pr
 
 ze_result_t zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer,
                                      ze_device_p2p_properties_t* out) {
-  lookUp<Device>(device);
-  lookUp<Device>(peer);
-  cleared(out).flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS;
+  const bool reaches = lookUp<Device>(device)->reaches(*lookUp<Device>(peer));
+  cleared(out).flags = reaches ? ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS : 0u;
   return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t peer,
                                   uint8_t* value) {
-  lookUp<Device>(device);
-  lookUp<Device>(peer);
-  required(value) = true;
+  required(value) = lookUp<Device>(device)->reaches(*lookUp<Device>(peer));
   return ZE_RESULT_SUCCESS;
 }
 

@@ -35,6 +35,7 @@ struct Device : Object {
   uint32_t tileBits() const;
   // Whether they are one device, or a card and its tile.
   bool overlaps(const Device& other) const { return tileBits() & other.tileBits(); }
+  bool reaches(const Device& other) const { return preset.peers || card == other.card; }
 
   uint64_t memorySize() const { return kTileMemorySize * tileCount(); }
   // This device's part of so many bytes on `home`. A card spreads its memory over its tiles.

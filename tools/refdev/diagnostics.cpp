@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <unistd.h>
 
 namespace refdev {
@@ -34,9 +33,12 @@ std::string hex(const void* address) {
   return text;
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 } // namespace refdev
+
+void support::fail(Failure failure, const std::string& reason) {
+  refdev::refuse(failure == Failure::build         ? ZE_RESULT_ERROR_MODULE_BUILD_FAILURE
+                 : failure == Failure::unavailable ? ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE
+                 : failure == Failure::exiting     ? ZE_RESULT_ERROR_UNINITIALIZED
+                                                   : ZE_RESULT_ERROR_UNKNOWN,
+                 reason);
+}

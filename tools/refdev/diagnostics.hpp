@@ -1,6 +1,7 @@
 // How the driver refuses a call, and how it tells the user why.
 #pragma once
 
+#include "support.hpp"
 #include "ze_abi.hpp"
 
 #include <string>
@@ -34,7 +35,6 @@ ErrorText& lastError();
 
 std::string hex(const void* address);
 
-// An environment variable's value; empty if it is unset.
-std::string environment(const char* name);
+using support::environment;
 
 } // namespace refdev

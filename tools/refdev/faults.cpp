@@ -34,10 +34,7 @@ struct KernelSkipped : Fault {
 // A launch runs one more layer of work-items than was asked for, along its outermost axis.
 struct WritePastEnd : Fault {
   void onLaunch(opencl::Launch& launch, const spirv::EntryPoint& entryPoint) override {
-    const size_t axis = launch.globalSize[2] > 1 ? 2 : launch.globalSize[1] > 1 ? 1 : 0;
-    if (entryPoint.requiredGroupSize[axis] == 0)
-      launch.groupSize[axis] = 1;
-    launch.globalSize[axis] += launch.groupSize[axis];
+    opencl::addLayer(launch, entryPoint);
   }
 };
 

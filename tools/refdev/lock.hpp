@@ -2,6 +2,7 @@
 // while it waits, compiles or does a command's work.
 #pragma once
 
+#include "support.hpp"
 #include "ze_abi.hpp"
 
 #include <functional>
@@ -29,11 +30,6 @@ bool waitUntil(const std::function<bool()>& done, uint64_t timeoutNs = kForever)
 // Makes every waiter test its condition again.
 void wakeWaiters();
 
-// The one T, made on first use. It is never destroyed, because runtimes call the driver from their
-// own exit handlers, and workers outlive static destructors.
-template <class T> T& immortal() {
-  static T& instance = *new T;
-  return instance;
-}
+using support::immortal;
 
 } // namespace refdev

@@ -42,6 +42,14 @@ bool mentions(const std::string& text, const std::string& name) {
   return false;
 }
 
+std::map<uint32_t, const void*> byId(const ze_module_constants_t& constants) {
+  std::map<uint32_t, const void*> values;
+  for (uint32_t i = 0; i < constants.numConstants; ++i)
+    values[(&required(constants.pConstantIds))[i]] =
+        &required(static_cast<const char*>((&required(constants.pConstantValues))[i]));
+  return values;
+}
+
 void addInput(Module& module, const uint8_t* bytes, size_t size, const char* flags,
               const ze_module_constants_t* constants) {
   if (size == 0)
@@ -49,7 +57,7 @@ void addInput(Module& module, const uint8_t* bytes, size_t size, const char* fla
   for (std::string& binary :
        spirv::split({reinterpret_cast<const char*>(&required(bytes)), size})) {
     if (constants)
-      binary = spirv::specialize(binary, *constants);
+      binary = spirv::specialize(binary, byId(*constants));
     const spirv::Interface interface = spirv::readInterface(binary);
     extend(module.interface.entryPoints, interface.entryPoints);
     extend(module.interface.imports, interface.imports);
@@ -209,7 +217,7 @@ ze_result_t zeModuleGetKernelNames(ze_module_handle_t module, uint32_t* count, c
 ze_result_t zeModuleGetNativeBinary(ze_module_handle_t module, size_t* size, uint8_t* out) {
   std::string binary;
   for (const opencl::Source& source : lookUp<Module>(module)->sources)
-    binary += source.spirv;
+    binary += source.code;
   return answerList(size, reinterpret_cast<char*>(out), binary.data(), binary.size());
 }
 

@@ -20,6 +20,9 @@ constexpr Preset kPresets[] = {
      driverVersion(1, 14, 37020), 0xe20b, 0x05004000},
     {"tiled", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
      driverVersion(1, 14, 37020), 0x0bd5, 0x030f0007, /*tiles=*/2, /*images=*/false},
+    {"no-peers", 2, /*integrated=*/false, /*ddiHandles=*/true, apiVersion(1, 15),
+     driverVersion(1, 14, 37020), 0xe20b, 0x05004000, /*tiles=*/1, /*images=*/true,
+     /*peers=*/false},
 };
 
 } // namespace

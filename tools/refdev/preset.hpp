@@ -24,6 +24,7 @@ struct Preset {
   uint32_t ipVersion;
   uint32_t tiles = 1; // on each card
   bool images = true;
+  bool peers = true; // whether one card can reach another's memory
 };
 
 // The preset that ZELIT_REFDEV_PRESET names. Refuses an unknown one.

@@ -8,7 +8,7 @@ from zelit.errors import ZelitError
 from zelit.install import bundled, cache, native, wheels
 from zelit.resources import TOOLS
 
-PRESETS = ("discrete", "integrated", "battlemage", "tiled")
+PRESETS = ("discrete", "integrated", "battlemage", "tiled", "no-peers")
 DEVICE_NAME = "zelit reference device"  # how each of its devices' names starts
 _OPENCL = "2026.2.1"  # one release of the CPU runtime serves every stack
 
@@ -20,9 +20,13 @@ def build() -> Path:
         "reference/device",
         "libzelit_refdev.so",
         "the reference device",
-        as_one_unit(native.sources(TOOLS / "refdev")) | header.render(),
+        as_one_unit(sources()) | header.render(),
         link_flags=["-ldl"],
     )
+
+
+def sources() -> dict[str, str]:
+    return native.sources(TOOLS / "opencl") | native.sources(TOOLS / "refdev")
 
 
 def as_one_unit(sources: dict[str, str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 // An entry is a checksum of the rest, the whole key, then the binary.
 #include "jit_cache.hpp"
 
-#include "diagnostics.hpp"
+#include "support.hpp"
 
 #include <cinttypes>
 #include <cstdio>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace refdev::jit_cache {
+namespace jit_cache {
 namespace {
 
 constexpr size_t kDigestLength = 16;
@@ -26,7 +26,7 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string folder() {
-  return environment("ZELIT_REFDEV_JIT_CACHE");
+  return support::environment("ZELIT_REFDEV_JIT_CACHE");
 }
 
 std::string pathOf(const std::string& key) {
@@ -37,22 +37,10 @@ std::string framed(const std::string& key) {
   return std::to_string(key.size()) + "\n" + key;
 }
 
-std::string readFile(const std::string& path) {
-  std::string content;
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return content;
-  char block[1 << 14];
-  for (ssize_t length; (length = read(file, block, sizeof block)) > 0;)
-    content.append(block, length);
-  close(file);
-  return content;
-}
-
 } // namespace
 
 std::string load(const std::string& key) {
-  const std::string entry = folder().empty() ? "" : readFile(pathOf(key));
+  const std::string entry = folder().empty() ? "" : support::readFile(pathOf(key));
   if (entry.size() < kDigestLength)
     return {};
   const std::string body = entry.substr(kDigestLength), head = framed(key);
@@ -76,4 +64,4 @@ void store(const std::string& key, const std::string& binary) {
     unlink(aside.c_str());
 }
 
-} // namespace refdev::jit_cache
+} // namespace jit_cache

@@ -1,14 +1,13 @@
 // Reads from SPIR-V what OpenCL can't report for such a program, and sets its constants.
 #pragma once
 
-#include "ze_abi.hpp"
-
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-namespace refdev::spirv {
+namespace spirv {
 
 struct Parameter {
   enum class Kind {
@@ -37,14 +36,30 @@ struct Interface {
   std::vector<std::string> exports;
 };
 
-// Each of these refuses a binary that isn't SPIR-V or is cut short.
+// Each of these fails on a binary that isn't SPIR-V or is cut short.
 
 Interface readInterface(const std::string& binary);
 
-// The module, with these values as its specialization constants' defaults.
-std::string specialize(const std::string& binary, const ze_module_constants_t& constants);
+// The module, with these values as the defaults of the specialization constants that have these
+// ids.
+std::string specialize(const std::string& binary, const std::map<uint32_t, const void*>& constants);
+
+struct Instruction {
+  uint32_t opcode;
+  std::vector<uint32_t> operands;
+};
+
+// A module taken apart, to be rewritten.
+struct Module {
+  explicit Module(const std::string& binary);
+  std::string binary() const;
+  uint32_t newId() { return header[3]++; }
+
+  std::vector<uint32_t> header;
+  std::vector<Instruction> instructions;
+};
 
 // The modules in a binary that holds one or more, end to end.
 std::vector<std::string> split(const std::string& binary);
 
-} // namespace refdev::spirv
+} // namespace spirv

@@ -1,8 +1,7 @@
 #include "opencl.hpp"
 
-#include "diagnostics.hpp"
 #include "jit_cache.hpp"
-#include "lock.hpp"
+#include "support.hpp"
 
 #include <cpuid.h>
 #include <cstdlib>
@@ -11,12 +10,14 @@
 #include <memory>
 #include <mutex>
 
-namespace refdev::opencl {
+namespace opencl {
 namespace {
 
-void check(int32_t status, const char* call, ze_result_t result = ZE_RESULT_ERROR_UNKNOWN) {
+using namespace support;
+
+void check(int32_t status, const char* call, Failure failure = Failure::call) {
   if (status != CL_SUCCESS)
-    refuse(result, std::string(call) + " returned " + std::to_string(status));
+    fail(failure, std::string(call) + " returned " + std::to_string(status));
 }
 
 // Text from a clGet*Info function, given its leading arguments.
@@ -61,8 +62,8 @@ struct Runtime : Api {
 
   void loadLibrary() {
     const auto unavailable = [](const std::string& why) {
-      refuse(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
-             "ZELIT_REFDEV_OPENCL must name Intel's OpenCL CPU runtime, libintelocl.so: " + why);
+      fail(Failure::unavailable,
+           "ZELIT_REFDEV_OPENCL must name Intel's OpenCL CPU runtime, libintelocl.so: " + why);
     };
     const std::string path = environment("ZELIT_REFDEV_OPENCL");
     if (path.empty())
@@ -75,7 +76,7 @@ struct Runtime : Api {
 #define RESOLVE(result, name, ...)                                                                 \
   if (!(name = reinterpret_cast<decltype(name)>(dlsym(library, #name))))                           \
     unavailable(path + " has no " #name);
-    REFDEV_OPENCL_FUNCTIONS(RESOLVE)
+    ZELIT_OPENCL_FUNCTIONS(RESOLVE)
 #undef RESOLVE
   }
 
@@ -98,16 +99,20 @@ struct Runtime : Api {
 
   OwnedProgram load(const Source& source) const {
     int32_t status;
-    cl_program program =
-        clCreateProgramWithIL(context, source.spirv.data(), source.spirv.size(), &status);
-    check(status, "clCreateProgramWithIL", ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
+    const char* code = source.code.data();
+    const size_t size = source.code.size();
+    cl_program program = source.isOpenClC
+                             ? clCreateProgramWithSource(context, 1, &code, &size, &status)
+                             : clCreateProgramWithIL(context, code, size, &status);
+    check(status, source.isOpenClC ? "clCreateProgramWithSource" : "clCreateProgramWithIL",
+          Failure::build);
     return {program, clReleaseProgram};
   }
 
   [[noreturn]] void buildFailed(const OwnedProgram& program) const {
     const std::string log =
         program ? infoText(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG) : "";
-    refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the module doesn't build: " + log);
+    fail(Failure::build, "the module doesn't build: " + log);
   }
 
   cl_program buildAlone(const Source& source) const {
@@ -281,11 +286,11 @@ void releaseDiscarded(const Session& cl) {
 Program::Program(const std::vector<Source>& sources) {
   const Session cl;
   if (cl.barred())
-    refuse(ZE_RESULT_ERROR_UNINITIALIZED, "the process is exiting");
+    fail(Failure::exiting, "the process is exiting");
   releaseDiscarded(cl);
   std::string key = cl->identity;
   for (const Source& source : sources)
-    key += "\n" + source.options + '\0' + source.spirv;
+    key += "\n" + source.options + '\0' + source.code;
   // Registered after each build, failed ones too, to run before the destructors of whatever that
   // build first made.
   struct BarAtExit {
@@ -321,4 +326,15 @@ void Program::run(const Launch& launch) const {
   Invocation(*cl, program_, launch.kernel).run(launch);
 }
 
-} // namespace refdev::opencl
+void addLayer(Launch& launch, const spirv::EntryPoint& entryPoint) {
+  const size_t axis = launch.globalSize[2] > 1 ? 2 : launch.globalSize[1] > 1 ? 1 : 0;
+  if (entryPoint.requiredGroupSize[axis] == 0)
+    launch.groupSize[axis] = 1;
+  launch.globalSize[axis] += launch.groupSize[axis];
+}
+
+void waitUntilIdle() {
+  const Session cl;
+}
+
+} // namespace opencl

@@ -5,7 +5,7 @@
 #include "opencl_api.hpp"
 #include "spirv.hpp"
 
-namespace refdev::opencl {
+namespace opencl {
 
 struct ImageLayout {
   uint32_t type;
@@ -33,12 +33,16 @@ struct Launch {
   std::array<size_t, 3> offset, globalSize, groupSize;
 };
 
+// Adds a layer of work-items along the outermost axis, for the fault write-past-end.
+void addLayer(Launch& launch, const spirv::EntryPoint& entryPoint);
+
 struct Source {
-  std::string spirv;
+  std::string code;
   std::string options;
+  bool isOpenClC = false; // else it is SPIR-V
 
   bool operator==(const Source& other) const {
-    return spirv == other.spirv && options == other.options;
+    return code == other.code && options == other.options;
   }
 };
 
@@ -47,7 +51,7 @@ struct Global {
   size_t size = 0;
 };
 
-// Building and running are slow, and are done without the driver's lock. Both refuse on failure.
+// Building and running are slow, and should be done with no lock held. Both may fail().
 class Program {
 public:
   explicit Program(const std::vector<Source>& sources); // linked, if there are several
@@ -64,4 +68,7 @@ private:
   cl_program program_;
 };
 
-} // namespace refdev::opencl
+// Returns once no program is being built or run.
+void waitUntilIdle();
+
+} // namespace opencl

@@ -4,11 +4,11 @@
 
 #include <string>
 
-namespace refdev::jit_cache {
+namespace jit_cache {
 
 // The binary stored under the key; empty on a miss.
 std::string load(const std::string& key);
 
 void store(const std::string& key, const std::string& binary);
 
-} // namespace refdev::jit_cache
+} // namespace jit_cache

@@ -1,12 +1,12 @@
 #include "spirv.hpp"
 
-#include "diagnostics.hpp"
+#include "support.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <map>
 
-namespace refdev::spirv {
+namespace spirv {
 namespace {
 
 constexpr uint32_t kMagic = 0x07230203;
@@ -44,7 +44,7 @@ constexpr uint32_t kStorageWorkgroup = 4;
 constexpr uint32_t kStorageFunction = 7;
 
 [[noreturn]] void malformed(const char* why) {
-  refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, std::string("the module ") + why);
+  support::fail(support::Failure::build, std::string("the module ") + why);
 }
 
 struct Operands {
@@ -235,16 +235,15 @@ Interface readInterface(const std::string& binary) {
   return reader.finish();
 }
 
-std::string specialize(const std::string& binary, const ze_module_constants_t& constants) {
+std::string specialize(const std::string& binary,
+                       const std::map<uint32_t, const void*>& constants) {
   std::vector<uint32_t> words = wordsOf(binary);
   std::map<uint32_t, const char*> values; // by result id; a constant that isn't here is ignored
   std::map<uint32_t, uint32_t> sizes;     // by type
   walk(words, [&](uint32_t* instruction, uint32_t opcode, Operands operands) {
     if (opcode == OpDecorate && operands[1] == kDecorationSpecId) {
-      for (uint32_t i = 0; i < constants.numConstants; ++i)
-        if ((&required(constants.pConstantIds))[i] == operands[2])
-          values[operands[0]] =
-              &required(static_cast<const char*>((&required(constants.pConstantValues))[i]));
+      if (const auto given = constants.find(operands[2]); given != constants.end())
+        values[operands[0]] = static_cast<const char*>(given->second);
     } else if (opcode == OpTypeInt || opcode == OpTypeFloat) {
       sizes[operands[0]] = operands[1] / 8;
     } else if (opcode == OpSpecConstant && values[operands[1]]) {
@@ -257,6 +256,23 @@ std::string specialize(const std::string& binary, const ze_module_constants_t& c
   return {reinterpret_cast<const char*>(words.data()), binary.size()};
 }
 
+Module::Module(const std::string& binary) {
+  std::vector<uint32_t> words = wordsOf(binary);
+  header.assign(words.begin(), words.begin() + kHeaderWords);
+  walk(words, [&](uint32_t*, uint32_t opcode, Operands operands) {
+    instructions.push_back({opcode, {operands.words, operands.words + operands.count}});
+  });
+}
+
+std::string Module::binary() const {
+  std::vector<uint32_t> words = header;
+  for (const auto& [opcode, operands] : instructions) {
+    words.push_back((operands.size() + 1) << 16 | opcode);
+    words.insert(words.end(), operands.begin(), operands.end());
+  }
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)};
+}
+
 std::vector<std::string> split(const std::string& binary) {
   std::vector<std::string> modules;
   for (std::string rest = binary; !rest.empty(); rest.erase(0, modules.back().size())) {
@@ -267,4 +283,4 @@ std::vector<std::string> split(const std::string& binary) {
   return modules;
 }
 
-} // namespace refdev::spirv
+} // namespace spirv

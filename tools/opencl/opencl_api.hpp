@@ -1,10 +1,10 @@
-// The little of the OpenCL API that the driver uses; the CPU runtime's package has no headers.
+// The little of the OpenCL API that the runner uses; the CPU runtime's package has no headers.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-namespace refdev::opencl {
+namespace opencl {
 
 using cl_platform_id = struct _cl_platform_id*;
 using cl_device_id = struct _cl_device_id*;
@@ -65,7 +65,7 @@ struct cl_image_desc {
 };
 
 // F(result, name, parameters...). Callbacks, properties and events, always null here, are void*.
-#define REFDEV_OPENCL_FUNCTIONS(F)                                                                 \
+#define ZELIT_OPENCL_FUNCTIONS(F)                                                                  \
   F(int32_t, clGetPlatformIDs, uint32_t, cl_platform_id*, uint32_t*)                               \
   F(int32_t, clGetDeviceIDs, cl_platform_id, uint64_t, uint32_t, cl_device_id*, uint32_t*)         \
   F(int32_t, clGetDeviceInfo, cl_device_id, uint32_t, size_t, void*, size_t*)                      \
@@ -73,6 +73,8 @@ struct cl_image_desc {
   F(cl_command_queue, clCreateCommandQueueWithProperties, cl_context, cl_device_id, void*,         \
     int32_t*)                                                                                      \
   F(cl_program, clCreateProgramWithIL, cl_context, const void*, size_t, int32_t*)                  \
+  F(cl_program, clCreateProgramWithSource, cl_context, uint32_t, const char**, const size_t*,      \
+    int32_t*)                                                                                      \
   F(cl_program, clCreateProgramWithBinary, cl_context, uint32_t, const cl_device_id*,              \
     const size_t*, const char**, int32_t*, int32_t*)                                               \
   F(int32_t, clBuildProgram, cl_program, uint32_t, const cl_device_id*, const char*, void*, void*) \
@@ -102,8 +104,8 @@ struct cl_image_desc {
 
 struct Api {
 #define DECLARE(result, name, ...) result (*name)(__VA_ARGS__) = nullptr;
-  REFDEV_OPENCL_FUNCTIONS(DECLARE)
+  ZELIT_OPENCL_FUNCTIONS(DECLARE)
 #undef DECLARE
 };
 
-} // namespace refdev::opencl
+} // namespace opencl
