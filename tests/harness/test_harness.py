@@ -71,7 +71,10 @@ for _ in range(60):
     [
         ("buffer.release(); buffer.release()", "buffer was released already"),
         ("memory.free()", "memory was freed or transferred already"),
-        ("home.run(kernels.affine, buffer)", "affine takes 1 buffers"),
+        (
+            "home.run(kernels.affine, buffer)",
+            "affine takes (memory, scale, shift), but got 1 arguments",
+        ),
         ("buffer.sub_buffer('part', 1, 2)", "buffer has no rows 1 to 2"),
         ("home.alloc_host('two words', [1])", "a name is one word"),
         ("t.context('far', device=7)", "no device 7"),

@@ -40,8 +40,8 @@ def test_a_case_that_maps_libsycl_is_broken(raw):
 def test_the_devices_are_those_that_sycl_was_seen_to_list(raw, environment):
     uuids = observe(environment(adapter="v1")).uuids
     body = """
-        from zelit.harness.raw.devices import properties
-        print(properties(t.context("home")._device_handle).name.decode())
+        from zelit.harness.level_zero.devices import properties
+        print(properties(t.context("home").device).name.decode())
         """
     assert "device 1" in raw(body, env={"ZELIT_GPUS": uuids[1]}).stdout
     assert "no GPU for ZELIT_GPUS" in raw(body, env={"ZELIT_GPUS": "00" * 16}).stderr
@@ -51,12 +51,13 @@ def test_the_devices_are_those_that_sycl_was_seen_to_list(raw, environment):
 def test_one_variable_decides_which_layer_answers_a_bad_argument(on_stack, checked, result):
     """Only the driver knows that the context is gone."""
     source = """if True:
-        from zelit.harness import case, native
-        from zelit.harness.raw.memory import request
+        from zelit.harness import case
+        from zelit.harness.level_zero import calls
+        from zelit.harness.level_zero.memory import request
         with case(sycl=False) as t:
             home = t.context("home")
-        name, arguments = request(home, "host", 0, 64)
-        native.call(name, *arguments)
+        name, arguments = request(home.native, "host", 0, 64, None)
+        calls.call(name, *arguments)
         """
     variables = {"ZE_ENABLE_VALIDATION_LAYER": "1", "ZE_ENABLE_PARAMETER_VALIDATION": checked}
     assert on_stack(source, env=variables).stderr.rstrip().endswith(result)
@@ -67,9 +68,9 @@ def test_one_variable_decides_which_layer_answers_a_bad_argument(on_stack, check
     [
         ("home.on(device=2)", "no device 2: Level Zero has 2"),
         ("memory.free(policy='defered')", "Did you mean deferred?"),
-        ("memory.free(); t.print(memory)", "memory was freed already"),
+        ("memory.free(); t.print(memory)", "memory was freed or transferred already"),
         ("home.print_range(memory, at=132)", "memory has 132 bytes, so none at 132"),
-        ("home.copy(memory, home.alloc_host('long', [1, 2]))", "memory and long differ in length"),
+        ("home.copy(memory, home.alloc_host('long', [1, 2]))", "memory and long differ in"),
     ],
 )
 def test_a_mistake_in_a_case_is_named(raw, body, cause):

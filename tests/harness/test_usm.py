@@ -10,7 +10,7 @@ POOLING_OFF = {"SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR": "1"}
 @pytest.fixture
 def ledger(on_stack):
     def run(body, env=None):
-        source = "from zelit.harness import case, kernels, native, usm\nwith case() as t:\n"
+        source = "from zelit.harness import case, kernels, ledger, usm\nwith case() as t:\n"
         source += textwrap.indent('home = t.context("home")' + textwrap.dedent(body), "    ")
         done = on_stack(source, env={"UR_L0_DEBUG": "1"} | (env or {}))
         return list(Ledger().read(done.stderr.encode().splitlines()))
@@ -22,17 +22,18 @@ def test_each_pointer_is_tied_to_the_free_of_its_own_allocation(ledger):
     lines = ledger(
         """
         import ctypes
+        from zelit.harness.level_zero import calls
         prompt, late, leaked, early = (
             usm.alloc(home, name, "device", [1]) for name in ("prompt", "late", "leaked", "early")
         )
         prompt.release()
-        holder = late._usm
+        holder = late.dpctl
         late.release()
         del holder
         for memory in (leaked, early):
-            ctypes.pythonapi.Py_IncRef(ctypes.py_object(memory._usm))
-        native.call("zeMemFree", home._handle, early._usm._pointer)
-        home._native._is_ours = False
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(memory.dpctl))
+        calls.call("zeMemFree", home.context.native.handle, early.dpctl._pointer)
+        home.context.native.is_ours = False
         """,
         POOLING_OFF,
     )
@@ -49,7 +50,7 @@ def test_a_pointer_must_lie_in_an_allocation_and_apart_from_the_others(ledger):
         """
         from zelit.trace import markers
         first, second = (usm.alloc(home, name, "device", [1]) for name in ("first", "second"))
-        start = first._usm._pointer
+        start = first.dpctl._pointer
         for name, pointer, size in [("inside", start + 8, 8), ("long", start, 2**30), ("no", 8, 8)]:
             markers.write(markers.USM, f"given {name} {pointer:#x} {size}")
         """
@@ -89,7 +90,7 @@ def test_a_mistake_in_a_case_names_its_cause(ledger):
             try:
                 mistake()
             except (ValueError, TypeError, IndexError, RuntimeError) as error:
-                native.say(f"mistake {error}")
+                ledger.say(f"mistake {error}")
         """
     )
     causes = ["'managed'", "'two words'", "differ", "released already", "affine takes"]

@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
-from zelit.harness.arms import plan
-from zelit.harness.arms.plan import Plan
+from zelit.harness.probe import plan
+from zelit.harness.probe.plan import Request
 from zelit.probe import diagnosis, subject, survey
 from zelit.probe.arm import Arm, Outcome, Result, Runner
 from zelit.probe.blame import Blame, Call
@@ -25,7 +25,9 @@ FAILED = Call("urQueueCreate", "UR_RESULT_ERROR_UNKNOWN")
     ],
 )
 def test_the_layer_when_raw_level_zero_works(step, blame, layer):
-    assert diagnosis.lay(Arm(Plan("v2", plan.STEPS)), Result(step, "fail"), blame, [])[0] == layer
+    assert (
+        diagnosis.lay(Arm(Request("v2", plan.STEPS)), Result(step, "fail"), blame, [])[0] == layer
+    )
 
 
 class FailsTogether(Runner):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from zelit.harness.arms.plan import Plan
+from zelit.harness.probe.plan import Request
 from zelit.probe import blame, report, subject
 from zelit.probe.arm import Arm, Runner
 
@@ -24,7 +24,7 @@ def test_a_hang_is_a_result_and_the_call_is_named(raw_probe):
 
 def test_an_adapter_that_polls_a_hung_gpu():
     options = {"device": "reference:integrated", "fault": "hang"}
-    arm = Arm(Plan("v1", ("start", "context", "allocation", "kernel")))
+    arm = Arm(Request("v1", ("start", "context", "allocation", "kernel")))
     traced = Runner(subject.choose(options, None), 2).afresh(arm, blame.variables([]))
     driver, adapter, _ = blame.read(traced.output, traced.failure.step)
     assert str(driver) == "zeEventHostSynchronize -> ZE_RESULT_NOT_READY, again and again"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from zelit.harness.arms.plan import Plan
+from zelit.harness.probe.plan import Request
 from zelit.probe import arm, process
 
 PRELUDE = """
@@ -33,7 +33,7 @@ def run(source, then=5):
     ],
 )
 def test_endings(source, last):
-    asked = arm.Arm(Plan("raw", ("start", "kernel", "exit")))
+    asked = arm.Arm(Request("raw", ("start", "kernel", "exit")))
     assert arm.results_of(asked, run(source))[-1] == last
 
 
@@ -51,7 +51,7 @@ def test_output_is_no_sign_of_life():
 
 def test_endless_output_ends_the_arm():
     ending = run("while True: os.write(2, bytes(1 << 16))", then=60)
-    asked = arm.Arm(Plan("raw", ("start", "kernel")))
+    asked = arm.Arm(Request("raw", ("start", "kernel")))
     assert arm.results_of(asked, ending)[-1] == ("kernel", "hang", "no answer in 32 MiB of output")
 
 

@@ -135,7 +135,7 @@ def test_an_unexpected_pass_fails_the_run(run_cases, variant):
 
 def test_a_call_that_the_device_lacks_is_an_error_even_if_the_checks_pass(run_cases, variant):
     call = "import ctypes; ctypes.CDLL('libze_loader.so.1').zeVirtualMemFree"
-    arguments = "ctypes.c_void_p(home._handle), ctypes.c_void_p(4096), ctypes.c_size_t(4096)"
+    arguments = "*map(ctypes.c_void_p, (home.context.native.handle, 4096, 4096))"
     case = variant(KEEP, "    buffer.release()", f"    {call}({arguments})\n    buffer.release()")
     case.write_text(case.read_text().replace("0 findings", ""))
     done = run_cases(case, "--adapter", "v1")
@@ -172,8 +172,8 @@ def test_a_sample_of_every_family_ends_well(run_cases, preset):
 
 
 def test_a_free_while_a_handle_is_left_fails_though_the_accounts_balance(run_cases, variant):
-    free = "memory._context._handle, memory._pointer"
-    early = f"    from zelit.harness import native; native.call('zeMemFree', {free})\n"
+    free = "memory.context.handle, memory.handle"
+    early = f"    from zelit.harness.level_zero.calls import call; call('zeMemFree', {free})\n"
     case = "accounting/one-context/pooling-off-device-transfer.py"
     edited = variant(case, "    buffer.release()", f"{early}    buffer.release()")
     # Under this fault the runtime leaves the free to us, so there is exactly one.

@@ -6,20 +6,22 @@ from contextlib import contextmanager
 import dpctl
 import dpctl.program
 
-from zelit.harness import bridge, native
-from zelit.harness.bridge import SyclError
-from zelit.harness.buffer import Buffer
+from zelit.harness import ledger
 from zelit.harness.context import Context
-from zelit.harness.device import Device, devices
 from zelit.harness.idleness import wait_until_settled
-from zelit.harness.image import NativeImage
-from zelit.harness.memory import Allocation
 from zelit.harness.running import marked, stop
+from zelit.harness.sycl import bridge
+from zelit.harness.sycl.buffer import Buffer
+from zelit.harness.sycl.context import SyclContext
+from zelit.harness.sycl.device import Device, dpctl_devices
+from zelit.harness.sycl.image import NativeImage
+from zelit.harness.sycl.memory import Allocation
+from zelit.harness.sycl.usm import UsmMemory
 from zelit.trace import markers
 from zelit.ze.bindings import ZeError
 
 _REFUSALS = (
-    SyclError,
+    bridge.SyclError,
     ZeError,
     dpctl.SyclContextCreationError,
     dpctl.SyclQueueCreationError,
@@ -30,14 +32,14 @@ _REFUSALS = (
 class Application:
     def __init__(self) -> None:
         bridge.library()  # before the runtime starts, as an application's own code is loaded
-        self._devices = devices()
-        self._contexts: list[Context] = []
+        self.dpctl_devices = dpctl_devices()
+        self._contexts: list[SyclContext] = []
         self._is_abandoned = False
 
     def device(self, index: int) -> Device:
-        if not 0 <= index < len(self._devices):
-            raise IndexError(f"no device {index}: Level Zero has {len(self._devices)}")
-        return Device(f"device{index}", self._devices[index])
+        if not 0 <= index < len(self.dpctl_devices):
+            raise IndexError(f"no device {index}: Level Zero has {len(self.dpctl_devices)}")
+        return Device(f"device{index}", self.dpctl_devices[index])
 
     def context(
         self,
@@ -51,20 +53,24 @@ class Application:
     ) -> Context:
         """On `device`, and `also` on those. The application keeps it unless `ownership` says."""
         members = [d if isinstance(d, Device) else self.device(d) for d in (device, *also)]
-        self._contexts.append(Context(name, members, ownership, queue, made_by))
-        return self._contexts[-1]
+        if made_by == "app":
+            return self.adopt(SyclContext.wrap_new(name, members, ownership), queue)
+        if made_by == "runtime":
+            made = dpctl.SyclContext([member.dpctl for member in members])
+            return self.adopt(SyclContext.of_runtime(name, members, made), queue)
+        raise ValueError(f"a context is made by the app or the runtime, not by {made_by!r}")
 
     def watch(self, topic: str) -> None:
         """Have the ledger show the calls of a topic, which it otherwise leaves out."""
-        native.watch(topic)
+        ledger.watch(topic)
 
     @contextmanager
     def refusal(self) -> Iterator[None]:
         """Around a call that SYCL should refuse. The ledger says what it threw."""
         try:
             yield
-        except SyclError as error:
-            native.say(f"threw {error.call} {f'errc={error.code}' if error.code else 'no errc'}")
+        except bridge.SyclError as error:
+            ledger.say(f"threw {error.call} {f'errc={error.code}' if error.code else 'no errc'}")
         else:
             stop(markers.ACCEPTED, "SYCL threw nothing")
 
@@ -73,42 +79,41 @@ class Application:
         markers.write(markers.ABANDON)
         self._is_abandoned = True
         for context in self._contexts if in_globals else ():
-            own = {"queue": context._queue_pointer, "context": context._pointer}
-            held = [(handle._KIND, handle._live) for handle in reversed(context._handles)]
-            held += [(kind, bridge.make(f"copy_{kind}", pointer)) for kind, pointer in own.items()]
-            for kind, pointer in held:
-                bridge.call("release_at_exit", bridge.entry(f"release_{kind}"), pointer)
+            context.release_at_exit()
 
-    def print(self, source: Buffer | Allocation | NativeImage) -> None:
-        """Put data and guards in the ledger: a buffer's through SYCL, the others' directly."""
-        whole, layout = source._read(), source._layout
-        if whole is None:
-            native.say(f"data gone of={source.name}")
-        else:
-            guards = layout.spell_guards(whole) if layout.guard_rows else ""
-            native.say(f"data {layout.spell_payload(whole)} {guards} of={source.name}")
+    def print(self, source: Buffer | Allocation | NativeImage | UsmMemory) -> None:
+        """Put data and guards in the ledger. Native objects are read with no help from SYCL."""
+        is_gone = isinstance(source, Allocation) and not source.exists()
+        shown = "gone" if is_gone else source.layout.spell(source.read())
+        ledger.say(f"data {shown} of={source.name}")
 
     def print_kept(self, memory: Allocation) -> None:
         """Record a kept allocation's guards, and whether its buffer wrote to it: both conform."""
-        whole = memory._read()
-        if whole is None:
-            native.say(f"kept {memory.name} gone")
+        if memory.exists():
+            whole = memory.read()
+            contents = "as-wrapped" if whole.tobytes() == memory.contents else "written"
+            ledger.say(f"kept {memory.name} {memory.layout.spell_guards(whole)} {contents}")
         else:
-            contents = "as-wrapped" if whole.tobytes() == memory._contents else "written"
-            native.say(f"kept {memory.name} {memory._layout.spell_guards(whole)} {contents}")
+            ledger.say(f"kept {memory.name} gone")
 
-    def _release(self) -> None:
+    def adopt(self, context: SyclContext, queue: str = "sycl") -> Context:
+        """Give a new context its queue, and release it when the case ends."""
+        context.open_queue(queue)
+        self._contexts.append(context)
+        return Context(context)
+
+    def close(self) -> None:
         if self._is_abandoned:
             return
         # A buffer holds on to every context that it was used in.
         for context in self._contexts:
-            context._release_handles()
+            context.release_handles()
         # So do the runtime's own commands for cross-context waits, after their work is done.
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()
         bridge.call("flush_scheduler")
         for context in reversed(self._contexts):
-            context._release()
+            context.close()
 
 
 @contextmanager
@@ -116,4 +121,4 @@ def running() -> Iterator[Application]:
     with marked(_REFUSALS):
         application = Application()
         yield application
-        application._release()
+        application.close()

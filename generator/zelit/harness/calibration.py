@@ -5,7 +5,7 @@ Its arguments are the kinds of memory that the device has.
 
 import sys
 
-from zelit.harness import case, kernels, native
+from zelit.harness import case, kernels, ledger
 
 
 def main(kinds: list[str]) -> None:
@@ -16,13 +16,13 @@ def main(kinds: list[str]) -> None:
         phases.append(("device", "transfer", [home]))
         for kind, ownership, contexts in phases:
             use = f"{kind}-{'visiting' if away in contexts else 'at-home'}"
-            native.say(f"phase {use if ownership == 'keep' else 'other'}")
+            ledger.say(f"phase {use if ownership == 'keep' else 'other'}")
             name = "kept" if ownership == "keep" else "transferred"
             memory = getattr(home, f"alloc_{kind}")(name, [0] * 8)
             buffer = home.make_buffer(memory, ownership=ownership)
             for context in contexts:
                 context.run(kernels.affine, buffer, 1, 1)
-            native.say(f"expect data {[len(contexts)] * 8} guards whole of=buffer")
+            ledger.say(f"expect data {[len(contexts)] * 8} guards whole of=buffer")
             t.print(buffer)
             buffer.release()
             if ownership == "keep":

@@ -1,16 +1,25 @@
 """Where data and guard bytes lie in an allocation: guard rows, the payload, guard rows."""
 
+import ctypes
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zelit.harness import kernels
 from zelit.trace import data
 
 CHANNELS = 4  # of an image's pixel
 
 _GUARD_BYTES = 64  # at least, on each side
+_SCALARS: dict[str, Any] = {
+    "uint8": ctypes.c_uint8,
+    "int32": ctypes.c_int32,
+    "int64": ctypes.c_int64,
+    "float32": ctypes.c_float,
+    "float64": ctypes.c_double,
+}
 
 
 class Layout(NamedTuple):
@@ -41,6 +50,18 @@ class Layout(NamedTuple):
     def _payload(self) -> slice:
         return slice(self.guard_rows, self.guard_rows + self.shape[0])
 
+    def as_arguments(self, address: object) -> list[Any]:
+        """The kernel arguments for an array of this layout at `address`."""
+        return kernels.array_arguments(
+            address, self.whole_shape, self.dtype.itemsize, self.guard_rows
+        )
+
+    def scalar(self, value: Any) -> Any:
+        """`value` in the element type, as a kernel's argument."""
+        if self.dtype.name not in _SCALARS:
+            raise ValueError(f"the kernels take {', '.join(_SCALARS)}, and not {self.dtype.name}")
+        return _SCALARS[self.dtype.name](to_array(value, self.dtype).item())
+
     def empty(self) -> NDArray[Any]:
         return np.zeros(self.whole_shape, self.dtype)
 
@@ -50,6 +71,11 @@ class Layout(NamedTuple):
         whole = pattern.view(self.dtype).reshape(self.whole_shape)
         whole[self._payload] = payload
         return whole
+
+    def spell(self, whole: NDArray[Any]) -> str:
+        """The payload, and the state of the guards if there are any."""
+        payload = self.spell_payload(whole)
+        return f"{payload} {self.spell_guards(whole)}" if self.guard_rows else payload
 
     def spell_payload(self, whole: NDArray[Any]) -> str:
         return spell(whole[self._payload])

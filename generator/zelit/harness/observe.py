@@ -8,9 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from zelit.harness import bridge, case, kernels, native
-from zelit.harness.raw import devices
-from zelit.harness.raw.devices import query
+from zelit.harness import case, kernels
+from zelit.harness.level_zero import devices
+from zelit.harness.level_zero.calls import loader, query
+from zelit.harness.sycl import bridge
 from zelit.ze.bindings import ZeError, constant
 
 _LIBRARIES = re.compile(
@@ -55,7 +56,7 @@ def _abilities(used: list[Any]) -> list[str]:
     driver = bridge.make("native_driver", used[0].addressof_ref())
     questions: dict[str, Callable[[], object]] = {
         "images": lambda: all(map(devices.has_images, handles)),
-        "sub-devices": lambda: native.loader().list("zeDeviceGetSubDevices", first),
+        "sub-devices": lambda: loader().list("zeDeviceGetSubDevices", first),
         "peer-access": lambda: devices.reaches(first, last) and devices.reaches(last, first),
         "immediate-free": lambda: "immediate" in devices.free_policies(driver),
         "blocking-free": lambda: "blocking" in devices.free_policies(driver),
@@ -82,12 +83,12 @@ def main() -> None:
 
         report: dict[str, Any] = {
             "dpctl": dpctl.__version__,
-            "devices": [_describe(device) for device in t._devices],
+            "devices": [_describe(device) for device in t.dpctl_devices],
         }
-        if t._devices:
-            report["platform"] = t._devices[0].sycl_platform.name
-            report["abilities"] = _abilities(t._devices[:2])
-            report["uuids"] = [devices.uuid(_handle(device)) for device in t._devices]
+        if t.dpctl_devices:
+            report["platform"] = t.dpctl_devices[0].sycl_platform.name
+            report["abilities"] = _abilities(t.dpctl_devices[:2])
+            report["uuids"] = [devices.uuid(_handle(device)) for device in t.dpctl_devices]
             # A driver may load its compiler only when it is first given a module.
             home = t.context("home")
             home.run(kernels.fill, home.make_buffer(home.alloc_device("memory", [0])), 0, 0)

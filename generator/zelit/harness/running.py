@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from zelit.harness import faults
+from zelit.harness import planting
 from zelit.trace import markers
 
 
@@ -15,7 +15,7 @@ from zelit.trace import markers
 def marked(refusals: tuple[type[Exception], ...]) -> Iterator[None]:
     """`refusals` are what the stack can raise. Any other is a mistake in the case, or in zelit."""
     markers.write(markers.BEGIN)
-    faults.arm_exit()
+    planting.plant_crash_at_exit()
     try:
         yield
     except Exception as error:

@@ -1,12 +1,13 @@
-"""Launches and their times. `queue` is public, as is what it gives, but for underscores."""
+"""Launches and their times."""
 
 import time
 from typing import Any
 
-from zelit.harness import bridge, native, times, usm
+from zelit.harness import ledger, times
 from zelit.harness.context import Context
 from zelit.harness.kernels import Kernel
-from zelit.harness.queue import Queue
+from zelit.harness.sycl import bridge, usm
+from zelit.harness.sycl.queue import Queue
 
 __all__ = ["queue"]
 
@@ -19,17 +20,17 @@ class TimedQueue:
         self._in_order = in_order
         self._events: list[Any] = []
         self._began = 0
-        queue._context._cleanup.callback(self._events.clear)
+        queue.context.native.cleanup.callback(self._events.clear)
 
     def submit(self, kernel: Kernel, *arguments: Any) -> None:
         if not self._events:
             self._began = time.monotonic_ns()
         after = self._events[-1] if self._events and not self._in_order else None
-        self._events.append(usm._submit(self._queue, kernel, arguments, after))
+        self._events.append(usm.submit(self._queue, kernel, arguments, after))
 
     def wait(self) -> None:
         """The ledger's `drain` line parts the waits that the case asks for from any before them."""
-        native.say(f"drain {self._queue.name} launches={len(self._events)}")
+        ledger.say(f"drain {self._queue.name} launches={len(self._events)}")
         self._queue.wait()
 
     def print_times(self, *, through: str = "sycl") -> None:
@@ -38,15 +39,15 @@ class TimedQueue:
             raise ValueError(f"through is sycl or dpctl, not {through!r}")
         records = [_READERS[through](event) for event in self._events]
         elapsed = time.monotonic_ns() - self._began
-        native.say(f"times {times.spell(records, elapsed)} of={self._queue.name}")
+        ledger.say(f"times {times.spell(records, elapsed)} of={self._queue.name}")
 
 
 def queue(
     context: Context, name: str = "queue", *, in_order: bool = True, profiling: bool = True
 ) -> TimedQueue:
     """A new queue. From here on the ledger shows host waits and timestamp queries."""
-    native.watch("waits")
-    native.watch("timestamps")
+    ledger.watch("waits")
+    ledger.watch("timestamps")
     properties = ["in-order"] * in_order + ["profiling"] * profiling
     return TimedQueue(context.new_queue(name, properties=properties), in_order=in_order)
 

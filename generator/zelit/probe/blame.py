@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zelit.errors import ZelitError
 from zelit.explain.explanation import Item
 from zelit.explain.reading import explain
-from zelit.harness.arms import plan
+from zelit.harness.probe import plan
 from zelit.trace import dialects
 from zelit.trace.events import SUCCESS, Return
 from zelit.trace.findings import FAILED_CALL, MISSING_CALL, UNRETURNED_CALL

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelit import files
-from zelit.harness.arms import plan
+from zelit.harness.probe import plan
 from zelit.probe import blame, workarounds
 from zelit.probe.arm import Arm, Outcome, Result, Runner
 from zelit.probe.blame import Blame, Call

@@ -4,8 +4,18 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from zelit.harness.arms import plan
-from zelit.harness.arms.plan import ALLOCATION, CONTEXT, EXIT, KERNEL, PEER_COPY, RAW, START, V1, V2
+from zelit.harness.probe import plan
+from zelit.harness.probe.plan import (
+    ALLOCATION,
+    CONTEXT,
+    EXIT,
+    KERNEL,
+    PEER_COPY,
+    RAW,
+    START,
+    V1,
+    V2,
+)
 from zelit.probe.arm import Arm, Outcome, Runner
 from zelit.probe.survey import Survey
 from zelit.stacks.selection import Selection

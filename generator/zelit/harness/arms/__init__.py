@@ -1,4 +1,1 @@
-"""The program that `zelit probe` runs for each arm, in the interpreter that it examines.
-
-It needs Python 3.10, no compiler, and dpctl for the SYCL arms alone.
-"""
+"""The former name of probe/, until its last callers have moved."""

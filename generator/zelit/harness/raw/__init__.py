@@ -1,1 +1,1 @@
-"""Level Zero with no SYCL in the process: the `t` of `case(sycl=False)`, and its queries."""
+"""Level Zero with no SYCL in the process: the `t` of `case(sycl=False)`."""

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from zelit.harness import native
-from zelit.harness.raw import devices, readings, sysman
+from zelit.harness import ledger
+from zelit.harness.level_zero import devices, sysman
+from zelit.harness.level_zero.objects import Context
+from zelit.harness.raw import readings
 from zelit.harness.raw.context import RawContext
 from zelit.harness.raw.memory import Data, Heap
 from zelit.harness.running import marked
-from zelit.trace import markers
-from zelit.ze.bindings import ZeError, struct
+from zelit.ze.bindings import ZeError
 
 
 class RawApplication:
@@ -23,9 +24,7 @@ class RawApplication:
     def context(self, name: str, device: int = 0) -> RawContext:
         """A native context of all the driver's devices, as one of them works in it."""
         driver, _ = self._chosen
-        handle = native.create("zeContextCreate", name, driver, struct("ze_context_desc_t"))
-        self._cleanup.callback(native.destroy, "zeContextDestroy", name, handle)
-        return RawContext(name, handle, self._gpu, device, self._cleanup)
+        return RawContext(Context.create(name, driver, self._cleanup), self._gpu, device)
 
     def heap(self, name: str) -> Heap:
         return Heap(name)
@@ -35,10 +34,8 @@ class RawApplication:
 
     def print(self, memory: Data) -> None:
         """Put data and guards in the ledger. The host reads for itself what it can reach."""
-        whole, layout = memory._read(), memory._layout
-        native.say(
-            f"data {layout.spell_payload(whole)} {layout.spell_guards(whole)} of={memory.name}"
-        )
+        memory.require_ours()
+        ledger.say(f"data {memory.layout.spell(memory.read())} of={memory.name}")
 
     def walk_sysman(self) -> None:
         """Read every memory module of every sysman device, with no need of zeInit."""
@@ -52,13 +49,16 @@ class RawApplication:
             # One that the walk passed, and that no earlier GPU has, is this GPU's own.
             own = [places.pop(module, None) for module in sysman.modules_of(devices.uuid(gpu))]
             found = f"own modules {' '.join(filter(None, own))}" if all(own) else "stray modules"
-            native.say(f"match device{number} has {found}")
+            ledger.say(f"match device{number} has {found}")
+
+    def close(self) -> None:
+        self._cleanup.close()
 
     @functools.cached_property
     def _chosen(self) -> tuple[int, list[int]]:
         driver, gpus = devices.chosen()
         for number, gpu in enumerate(gpus):
-            markers.write(markers.NAME, f"{gpu:#x} device{number}")
+            ledger.name_device(gpu, f"device{number}")
         return driver, gpus
 
     def _gpu(self, device: int) -> int:
@@ -72,7 +72,7 @@ def _prove_no_sycl() -> None:
     maps = os.fsdecode(Path("/proc/self/maps").read_bytes())
     if mapped := re.search(r"/.*/libsycl[^/\n]*\.so.*", maps):
         raise RuntimeError(f"a case with sycl=False has {mapped[0]} mapped")
-    native.say("process without libsycl")
+    ledger.say("process without libsycl")
 
 
 @contextmanager
@@ -81,5 +81,5 @@ def running() -> Iterator[RawApplication]:
     with marked((ZeError, sysman.LackError)):
         application = RawApplication()
         yield application
-        application._cleanup.close()
+        application.close()
         _prove_no_sycl()

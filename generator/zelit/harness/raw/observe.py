@@ -10,22 +10,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from zelit.harness.native import call
-from zelit.harness.raw import devices, sysman
-from zelit.ze.bindings import struct
+from zelit.harness.level_zero import devices, sysman
+from zelit.harness.level_zero.memory import Memory
+from zelit.harness.level_zero.objects import Context
 
 _WEIGHT = 64 << 20  # too large to come from a pool that is already counted as used
 
 
 def _moves(driver: int, gpu: int, modules: list[int]) -> bool:
     with ExitStack() as cleanup:
-        context = call("zeContextCreate", driver, struct("ze_context_desc_t"))
-        cleanup.callback(call, "zeContextDestroy", context)
+        context = Context.create("scales", driver, cleanup)
         before = sysman.free_memory(modules)
-        description = struct("ze_device_mem_alloc_desc_t")
-        memory = call("zeMemAllocDevice", context, description, _WEIGHT, 0, gpu)
-        cleanup.callback(call, "zeMemFree", context, memory)
-        call("zeContextMakeMemoryResident", context, gpu, memory, _WEIGHT)
+        memory = context.adopt(Memory(context, "weight", "device", _WEIGHT, gpu, alignment=0))
+        memory.make_resident(context, gpu)
         return sysman.free_memory(modules) != before
 
 

@@ -1,11 +1,10 @@
 """What sysman reads, as lines of the ledger."""
 
-import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from zelit.harness import native
-from zelit.harness.raw import sysman
+from zelit.harness import ledger
+from zelit.harness.level_zero import sysman
 
 _MIB = 1 << 20
 
@@ -21,8 +20,8 @@ def walk() -> dict[int, str]:
                 overfull += sum(not _fits(module, place) for module, place in own.items())
                 places |= own
             except sysman.LackError as lack:  # an NPU, say
-                native.say(f"device {i}.{j} has no module to read: {lack}")
-    native.say(f"walk modules overfull={overfull} read={len(places)}")
+                ledger.say(f"device {i}.{j} has no module to read: {lack}")
+    ledger.say(f"walk modules overfull={overfull} read={len(places)}")
     return places
 
 
@@ -30,7 +29,7 @@ def _fits(module: int, place: str) -> bool:
     """Whether no more is free than there is. Either size may be 0, which means unknown."""
     state = sysman.state(module)
     size = max(state.size, sysman.properties(module).physicalSize)
-    native.say(f"module {place} free={state.free} size={size}")
+    ledger.say(f"module {place} free={state.free} size={size}")
     return bool(state.free <= size or not size)
 
 
@@ -51,8 +50,10 @@ class Gauge:
 
     def print_fall(self, *, mark_mib: int) -> None:
         """Put in the ledger which side of the mark the rounds since the last call are on."""
+        import statistics  # slow to import, and few cases get here
+
         falls, self._falls = self._falls, []
         side = "reaches" if statistics.median(falls) >= mark_mib * _MIB else "stays under"
         # Apart from the verdict, which must read the same from run to run.
-        native.say(f"rounds {self.name} fell by {[fall // _MIB for fall in falls]} MiB")
-        native.say(f"fall {self.name} {side} {mark_mib} MiB")
+        ledger.say(f"rounds {self.name} fell by {[fall // _MIB for fall in falls]} MiB")
+        ledger.say(f"fall {self.name} {side} {mark_mib} MiB")

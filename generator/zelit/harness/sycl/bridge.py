@@ -10,6 +10,7 @@ from zelit.harness import idleness
 
 # The numbers are shared with tools/bridge/bridge.hpp.
 _OWNERSHIPS = {"default": 0, "keep": 1, "transfer": 2}
+KEEP = _OWNERSHIPS["keep"]
 
 # sycl::errc, in order.
 _CODES = (
@@ -48,6 +49,7 @@ def call(name: str, *arguments: Any) -> None:
         raise _error(name, thrown.decode(errors="replace"))
 
 
+@functools.cache
 def entry(name: str) -> Any:
     function = getattr(library(), f"zelit_{name}")
     function.restype = ctypes.c_char_p
@@ -67,6 +69,11 @@ def ownership(name: str) -> int:
     return _OWNERSHIPS[name]
 
 
+def arguments(values: Sequence[Any]) -> ctypes.Array[Argument]:
+    """A kernel's, from buffers that are `Argument`s already and scalars that are ctypes values."""
+    return (Argument * len(values))(*map(_argument, values))
+
+
 def sizes(values: Sequence[int]) -> ctypes.Array[ctypes.c_size_t]:
     return (ctypes.c_size_t * len(values))(*values)
 
@@ -77,6 +84,12 @@ def capsule(pointer: int, name: bytes) -> object:
         ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
     )
     return prototype(("PyCapsule_New", ctypes.pythonapi))(pointer, name, None)
+
+
+def _argument(value: Any) -> Argument:
+    if isinstance(value, Argument):
+        return value
+    return Argument(size=ctypes.sizeof(value), bits=int.from_bytes(bytes(value), "little"))
 
 
 def _error(name: str, text: str) -> SyclError:

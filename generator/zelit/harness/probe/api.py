@@ -1,23 +1,15 @@
 """What the steps need of raw Level Zero and of SYCL alike."""
 
 from collections.abc import Sequence
-from ctypes import c_int32, c_int64
+from ctypes import c_int32
 from typing import Any, Protocol
 
-from zelit.resources import SUITES
-
-KERNEL_NAME = "affine"
+from zelit.harness import kernels
 
 
-def spirv() -> bytes:
-    return (SUITES / "kernels" / f"{KERNEL_NAME}-int32-1d.spv").read_bytes()
-
-
-def kernel_arguments(memory: Any, count: int, scale: int, shift: int) -> list[Any]:
-    """As docs/kernels.md lays them out."""
-    length, item_size = c_int64(count), c_int64(4)
-    array = [length, item_size, memory, length, item_size]
-    return [*array, c_int64(0), c_int32(scale), c_int32(shift)]
+def affine_arguments(memory: Any, count: int, scale: int, shift: int) -> list[Any]:
+    """For the first `count` int32 of `memory`."""
+    return [*kernels.array_arguments(memory, (count,), 4, 0), c_int32(scale), c_int32(shift)]
 
 
 class Gpu(Protocol):

@@ -6,9 +6,9 @@ from array import array
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from zelit.harness.arms import plan
-from zelit.harness.arms.api import Api, Gpu
-from zelit.harness.arms.plan import Plan, StepError, UnsupportedError
+from zelit.harness.probe import plan
+from zelit.harness.probe.api import Api, Gpu
+from zelit.harness.probe.plan import Request, StepError, UnsupportedError
 
 _MIB = 1 << 20
 _SIZE = _MIB
@@ -24,9 +24,9 @@ class _Member(NamedTuple):
 
 
 class Steps:
-    def __init__(self, api: Api, asked: Plan) -> None:
+    def __init__(self, api: Api, asked: Request) -> None:
         self._api = api
-        self._plan = asked
+        self._request = asked
         self._members: list[_Member] = []
         self._memory: dict[int, Any] = {}
         self._random = random.Random(0)
@@ -44,12 +44,12 @@ class Steps:
         count = sum(map(len, self._api.groups))
         if count == 0:
             raise StepError("no GPU is listed")
-        if count < self._plan.gpu_count:
-            raise StepError(f"{count} of Level Zero's {self._plan.gpu_count} GPUs are listed")
+        if count < self._request.gpu_count:
+            raise StepError(f"{count} of Level Zero's {self._request.gpu_count} GPUs are listed")
 
     def _context(self) -> None:
         for group, devices in enumerate(self._api.groups):
-            for shared in [[each] for each in devices] if self._plan.context_each else [devices]:
+            for shared in [[each] for each in devices] if self._request.context_each else [devices]:
                 for gpu in self._api.open(shared):
                     self._members.append(_Member(len(self._members), group, gpu))
 
@@ -68,7 +68,7 @@ class Steps:
             self._expect(member, expected.tobytes(), f"a kernel on {self._name(member)}")
 
     def _peer_copy(self) -> str:
-        staged = self._plan.staged or self._plan.context_each
+        staged = self._request.staged or self._request.context_each
         pairs = [
             (source, target)
             for source, target in itertools.permutations(self._members, 2)
@@ -108,7 +108,7 @@ class Steps:
         if after != before:
             return f"{before // _MIB} MiB, then {after // _MIB} MiB"
         stuck = f"free memory stayed at {before // _MIB} MiB with {_BALLAST // _MIB} MiB allocated"
-        if self._plan.exact_free_memory:
+        if self._request.exact_free_memory:
             raise StepError(stuck)
         raise UnsupportedError(f"{stuck}, as it may without CAP_PERFMON")
 

@@ -10,12 +10,13 @@ import dpctl.memory
 import dpctl.program
 import dpctl.utils
 
-from zelit.harness.arms import api, libraries, plan
-from zelit.harness.arms.plan import Plan, UnsupportedError
+from zelit.harness import kernels
+from zelit.harness.probe import api, libraries, plan
+from zelit.harness.probe.plan import Request, UnsupportedError
 
 
 class SyclApi:
-    def __init__(self, asked: Plan) -> None:
+    def __init__(self, asked: Request) -> None:
         self._peer_access = asked.peer_access
         groups: dict[Any, list[Any]] = {}
         for device in dpctl.get_devices(backend="level_zero", device_type="gpu"):
@@ -39,7 +40,7 @@ class SyclApi:
 
 class SyclGpu:
     def __init__(self, queue: Any, peer_access: bool) -> None:
-        self._queue, self._device, self._peer_access = queue, queue.sycl_device, peer_access
+        self._queue, self.device, self._peer_access = queue, queue.sycl_device, peer_access
 
     def allocate(self, size: int) -> Any:
         return dpctl.memory.MemoryUSMDevice(size, queue=self._queue)
@@ -54,17 +55,17 @@ class SyclGpu:
         self._queue.memcpy(target, source, size)
 
     def affine(self, memory: Any, count: int, scale: int, shift: int) -> None:
-        program = dpctl.program.create_program_from_spirv(self._queue, api.spirv())
-        arguments = api.kernel_arguments(memory, count, scale, shift)
-        self._queue.submit(program.get_sycl_kernel(api.KERNEL_NAME), arguments, [count]).wait()
+        program = dpctl.program.create_program_from_spirv(self._queue, kernels.affine.spirv())
+        arguments = api.affine_arguments(memory, count, scale, shift)
+        self._queue.submit(program.get_sycl_kernel(kernels.affine.name), arguments, [count]).wait()
 
     def reaches(self, peer: "SyclGpu") -> bool:
-        if not hasattr(self._device, "can_access_peer"):
+        if not hasattr(self.device, "can_access_peer"):
             return self._peer_access
-        return bool(self._device.can_access_peer(peer._device))
+        return bool(self.device.can_access_peer(peer.device))
 
     def free_memory(self) -> int:
-        free = dpctl.utils.intel_device_info(self._device).get("free_memory")
+        free = dpctl.utils.intel_device_info(self.device).get("free_memory")
         if free is None:
             raise UnsupportedError("the runtime doesn't report free memory")
         return int(free)

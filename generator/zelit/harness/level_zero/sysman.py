@@ -1,4 +1,4 @@
-"""Sysman's way from a GPU to its free memory. The probe uses this too, so it needs no numpy."""
+"""Sysman's way from a GPU to its free memory."""
 
 import ctypes
 import os
@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from zelit.harness.native import call, loader
-from zelit.harness.raw.devices import query
+from zelit.harness.level_zero.calls import call, loader, query
 from zelit.ze.bindings import ZeError, struct
 
 _LOADER = "libze_loader.so.1"

@@ -9,17 +9,17 @@ from typing import Any
 import dpctl.tensor
 import numba_dpex
 
-from zelit.harness import native
+from zelit.harness import ledger
+from zelit.harness.guarded import GuardedMemory
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import to_array
-from zelit.harness.memory import Allocation
 from zelit.resources import TEMPLATES
 
 
-def call_kernel(queue: Any, kernel: Kernel, memory: Allocation, scalars: Sequence[Any]) -> None:
-    layout = memory._layout
+def call_kernel(queue: Any, kernel: Kernel, memory: GuardedMemory, scalars: Sequence[Any]) -> None:
+    layout = memory.layout
     interface = {
-        "data": (memory._pointer, False),
+        "data": (memory.handle, False),
         "shape": layout.whole_shape,
         "strides": None,
         "typestr": layout.dtype.str,
@@ -30,8 +30,8 @@ def call_kernel(queue: Any, kernel: Kernel, memory: Allocation, scalars: Sequenc
         SimpleNamespace(__sycl_usm_array_interface__=interface), copy=False
     )
     values = [to_array(scalar, layout.dtype)[()] for scalar in scalars]
-    native.expect("zeModuleCreate", f"{kernel.name}.module", "numba-dpex")
-    native.expect("zeKernelCreate", kernel.name, "numba-dpex")
+    ledger.expect("zeModuleCreate", f"{kernel.name}.module", "numba-dpex")
+    ledger.expect("zeKernelCreate", kernel.name, "numba-dpex")
     source = _sources()[kernel.name]
     numba_dpex.call_kernel(
         source, numba_dpex.Range(*layout.shape), array, layout.guard_rows, *values

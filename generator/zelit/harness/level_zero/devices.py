@@ -1,0 +1,68 @@
+"""Finding the GPUs, and asking what they can do."""
+
+import os
+from typing import Any
+
+from zelit.harness.level_zero.calls import call, loader, query
+from zelit.ze.bindings import constant, struct
+
+CHOICE = "ZELIT_GPUS"  # the UUIDs of the GPUs that SYCL lists, in its order
+
+FREE_POLICIES = {
+    "immediate": 0,
+    "blocking": constant("ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE"),
+    "deferred": constant("ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE"),
+}
+
+
+def properties(device: int) -> Any:
+    return query("zeDeviceGetProperties", device, "ze_device_properties_t")
+
+
+def uuid(device: int) -> str:
+    return bytes(properties(device).uuid.id).hex()
+
+
+def by_driver() -> dict[int, list[int]]:
+    """Start Level Zero, and list the GPUs of each driver that has one."""
+    call("zeInit", constant("ZE_INIT_FLAG_GPU_ONLY"))
+    gpu = constant("ZE_DEVICE_TYPE_GPU")
+    found = {
+        driver: [d for d in loader().list("zeDeviceGet", driver) if properties(d).type == gpu]
+        for driver in loader().list("zeDriverGet")
+    }
+    return {driver: gpus for driver, gpus in found.items() if gpus}
+
+
+def chosen() -> tuple[int, list[int]]:
+    """The driver and the GPUs of the SYCL cases: Level Zero ignores ONEAPI_DEVICE_SELECTOR."""
+    wanted = os.environ.get(CHOICE, "").split()
+    for driver, gpus in by_driver().items():
+        if not wanted:
+            return driver, gpus
+        known = {uuid(gpu): gpu for gpu in gpus}
+        if not known.keys() >= set(wanted):
+            tiles = [tile for gpu in gpus for tile in loader().list("zeDeviceGetSubDevices", gpu)]
+            known = {uuid(tile): tile for tile in tiles} | known
+        if known.keys() >= set(wanted):
+            return driver, [known[each] for each in wanted]
+    raise LookupError(f"Level Zero lists no GPU{f' for {CHOICE}' if wanted else ''}")
+
+
+def reaches(device: int, peer: int) -> bool:
+    return device != peer and bool(call("zeDeviceCanAccessPeer", device, peer))
+
+
+def has_images(device: int) -> bool:
+    limits = query("zeDeviceGetImageProperties", device, "ze_device_image_properties_t")
+    return bool(limits.maxImageDims1D)  # 0 stands for no support
+
+
+def free_policies(driver: int) -> list[str]:
+    """Those that zeMemFreeExt takes: none without the extension, and else immediate at least."""
+    extensions = loader().list("zeDriverGetExtensionProperties", driver)
+    if not any(each.name == b"ZE_extension_memory_free_policies" for each in extensions):
+        return []
+    advertised = struct("ze_driver_memory_free_ext_properties_t")
+    query("zeDriverGetProperties", driver, "ze_driver_properties_t", pNext=advertised)
+    return [name for name, flag in FREE_POLICIES.items() if advertised.freePolicies & flag == flag]

@@ -1,0 +1,1 @@
+"""SYCL's objects over Level Zero's, through dpctl and the bridge."""

@@ -1,0 +1,98 @@
+"""dpctl's objects for unified shared memory, and launching a kernel on them through dpctl."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dpctl
+import numpy as np
+from numpy.typing import NDArray
+
+from zelit.harness.kernels import Access, Kernel
+from zelit.harness.launch import Launch
+from zelit.harness.layout import Layout
+from zelit.harness.planting import FaultyOwner
+from zelit.harness.sycl.bridge import SyclError
+from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
+from zelit.harness.sycl.queue import Submitter
+from zelit.trace import markers
+
+
+class UsmMemory:
+    """A dpctl memory object. `t.print` reads it through SYCL."""
+
+    def __init__(
+        self,
+        context: SyclContext,
+        name: str,
+        dpctl_memory: Any,
+        layout: Layout,
+        fault: FaultyOwner | None = None,
+    ) -> None:
+        self.name, self.layout = name, layout
+        self._context, self._dpctl, self._fault = context, dpctl_memory, fault
+        context.native.cleanup.callback(self._release_if_live)
+
+    @property
+    def dpctl(self) -> Any:
+        self._require_live()
+        return self._dpctl
+
+    def share(self, name: str) -> "UsmMemory":
+        """Another dpctl object for the same memory."""
+        markers.write(markers.USM, f"share {self.name} {name}")
+        return UsmMemory(self._context, name, type(self.dpctl)(self.dpctl), self.layout)
+
+    def release(self) -> None:
+        """Drop the object. Dropping the last one frees what dpctl allocated."""
+        self._require_live()
+        markers.write(markers.USM, f"release {self.name}")
+        self._dpctl = None
+        if self._fault:
+            self._fault.after_last_release()
+        markers.write(markers.USM, f"released {self.name}")
+
+    def read(self) -> NDArray[Any]:
+        whole = self.layout.empty()
+        self.dpctl.copy_to_host(bytes_of(whole))
+        return whole
+
+    def as_arguments(self, access: Access) -> list[Any]:
+        return self.layout.as_arguments(self.dpctl)
+
+    def _require_live(self) -> None:
+        if self._dpctl is None:
+            raise RuntimeError(f"{self.name} was released already")
+
+    def _release_if_live(self) -> None:
+        if self._dpctl is not None:
+            self.release()
+
+
+def submit(queue: Submitter, kernel: Kernel, arguments: Sequence[Any], after: Any = None) -> Any:
+    """Give dpctl's event for the launch, without waiting for it or for dpctl's event `after`."""
+    layout, flat = Launch.of(kernel, arguments)
+    if len(layout.shape) != 1:
+        raise ValueError(f"through dpctl, {kernel.name} takes memory of one dimension")
+    built = queue.context.dpctl_kernel(kernel, layout, queue.device)
+    with refusals(dpctl.SyclKernelSubmitError):
+        return as_dpctl_queue(queue.queue_pointer).submit_async(
+            built, flat, list(layout.shape), dEvents=[after] if after else None
+        )
+
+
+def address_of(dpctl_memory: Any) -> int:
+    return int(dpctl_memory.__sycl_usm_array_interface__["data"][0])
+
+
+def bytes_of(whole: NDArray[Any]) -> NDArray[np.uint8]:
+    return whole.reshape(-1).view(np.uint8)
+
+
+@contextmanager
+def refusals(kind: type[Exception]) -> Iterator[None]:
+    """dpctl reports some of the runtime's errors as Python's own, which would blame the case."""
+    try:
+        yield
+    except kind as error:
+        raise SyclError(f"dpctl: {error}") from error
