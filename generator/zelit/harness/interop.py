@@ -75,20 +75,13 @@ def get_opencl_native(source: Context | Device | Handle, *, of_platform: bool = 
 
 def get_native_mem(context: Context, source: Buffer | SyclImage, name: str) -> None:
     """From a host task: which object that is, and for a buffer its type and its data."""
-    errors: list[Exception] = []
 
     def visit(handle: int | None) -> None:
-        try:
-            kind = "memory" if isinstance(source, Buffer) else "image"
-            ledger.identify(kind, handle or 0, name)
-            if isinstance(source, Buffer):
-                _print_memory(context.context, source, handle or 0, name)
-        except Exception as error:  # ctypes would print it, and go on
-            errors.append(error)
+        ledger.identify("memory" if isinstance(source, Buffer) else "image", handle or 0, name)
+        if isinstance(source, Buffer):
+            _print_memory(context.context, source, handle or 0, name)
 
     bridge.call("visit_native_mem", context.queue_pointer, source.pointer, _VISIT(visit))
-    if errors:
-        raise errors[0]
 
 
 def make_platform(member: Device) -> Device:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-import traceback
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -10,22 +10,50 @@ from typing import NoReturn
 from zelit.harness import planting
 from zelit.trace import markers
 
+Refusals = tuple[type[Exception], ...]
+
 
 @contextmanager
-def marked(refusals: tuple[type[Exception], ...]) -> Iterator[None]:
+def marked(refusals: Refusals) -> Iterator[None]:
     """`refusals` are what the stack can raise. Any other is a mistake in the case, or in zelit."""
     markers.write(markers.BEGIN)
+    _catch_stray_exceptions(refusals)
     planting.plant_crash_at_exit()
     try:
         yield
     except Exception as error:
-        kind = markers.REFUSED if isinstance(error, refusals) else markers.BROKEN
-        stop(kind, f"{type(error).__name__}: {error}", traceback.format_exc())
+        _fail(error, refusals)
     markers.write(markers.END)
 
 
-def stop(kind: str, cause: str, details: str = "") -> NoReturn:
-    markers.write(kind, cause)
-    print(details, end="", file=sys.stderr, flush=True)
-    # Tearing down a half-used stack can hang on a shut gate or crash, and hide the cause.
-    os._exit(1)
+def stop(kind: str, cause: str, error: BaseException | None = None) -> NoReturn:
+    try:
+        markers.write(kind, cause)
+        if error:
+            sys.__excepthook__(type(error), error, error.__traceback__)
+            sys.stderr.flush()
+    finally:
+        # Tearing down a half-used stack can hang on a shut gate or crash, and hide the cause.
+        os._exit(1)
+
+
+def _catch_stray_exceptions(refusals: Refusals) -> None:
+    """Python only prints what a thread, a destructor or a callback raises, and then goes on.
+
+    The hooks stay until the process exits, since a thread can outlive the case's block.
+    """
+
+    def in_thread(stray: threading.ExceptHookArgs) -> None:
+        error = stray.exc_value or stray.exc_type()
+        if not (isinstance(error, SystemExit) and not error.code):
+            _fail(error, refusals, " (in a thread)")
+
+    def unraisable(stray: "sys.UnraisableHookArgs") -> None:
+        _fail(stray.exc_value or stray.exc_type(), refusals, " (in a destructor or a callback)")
+
+    threading.excepthook, sys.unraisablehook = in_thread, unraisable
+
+
+def _fail(error: BaseException, refusals: Refusals, where: str = "") -> NoReturn:
+    kind = markers.REFUSED if isinstance(error, refusals) else markers.BROKEN
+    stop(kind, f"{type(error).__name__}: {error}{where}", error)
