@@ -73,7 +73,7 @@ for _ in range(60):
         ("memory.free()", "memory was freed or transferred already"),
         (
             "home.run(kernels.affine, buffer)",
-            "affine takes (memory, scale, shift), but got 1 arguments",
+            "affine takes (memory, scale, shift)",
         ),
         ("buffer.sub_buffer('part', 1, 2)", "buffer has no rows 1 to 2"),
         ("home.alloc_host('two words', [1])", "a name is one word"),

@@ -1,9 +1,8 @@
-"""The faults that --fault can plant, in the reference device or, in custody.py, above the driver.
+"""The faults that --fault can plant, in the reference device or, in planting.py, above the driver.
 
 A fault changes what the stack does. It never touches the trace or the checker.
 """
 
-import os
 from typing import NamedTuple
 
 
@@ -39,16 +38,3 @@ FAULTS = {
         "sysman lists no memory module", in_device=True, symptom="unsupported"
     ),
 }
-
-
-def planted(name: str) -> bool:
-    return os.environ.get("ZELIT_FAULT") == name
-
-
-def arm_exit() -> None:
-    """For crash-at-exit: among C's exit handlers, which is where the runtime tears itself down."""
-    if planted("crash-at-exit"):
-        import ctypes
-
-        libc = ctypes.CDLL(None)
-        libc.on_exit(libc.abort, None)

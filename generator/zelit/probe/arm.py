@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zelit.harness.arms import plan
-from zelit.harness.arms.plan import Plan
+from zelit.harness.probe import plan
+from zelit.harness.probe.plan import Request
 from zelit.probe import process
 from zelit.probe.subject import Subject
 from zelit.trace import dialects, markers
@@ -24,7 +24,7 @@ _START_SECONDS = 60  # imports from a network file system are slow
 
 
 class Arm(NamedTuple):
-    plan: Plan
+    plan: Request
     mask: str | None = None  # None for all the GPUs together
     settings: tuple[tuple[str, str], ...] = ()
     loader: Path | None = None  # a control's folder, in place of the subject's
@@ -93,7 +93,7 @@ class Runner:
         python, asked = self.subject.environment.python, json.dumps(arm.plan._asdict())
         began = time.monotonic()
         ending = process.run(
-            [python, "-m", "zelit.harness.arms", asked],
+            [python, "-m", "zelit.harness.probe", asked],
             {**variables, **arm.variables, **extra},
             first=max(_START_SECONDS, self._step_seconds),
             then=self._step_seconds,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zelit import progress
-from zelit.harness.arms import plan
+from zelit.harness.probe import plan
 from zelit.probe import diagnosis, machine, survey
 from zelit.probe.arm import Arm, Outcome, Runner
 from zelit.probe.diagnosis import Finding

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from zelit.harness.arms import plan
+from zelit.harness.probe import plan
 from zelit.probe import markup, workarounds
 from zelit.probe.arm import FAILURES, Outcome
 from zelit.probe.diagnosis import Finding

@@ -6,8 +6,8 @@ from typing import Any
 from zelit.devices import device, host
 from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
-from zelit.harness.arms import plan
-from zelit.harness.arms.plan import Plan
+from zelit.harness.probe import plan
+from zelit.harness.probe.plan import Request
 from zelit.probe.arm import HANG, MASK, Arm, Outcome, Runner
 from zelit.probe.subject import CALLERS, Subject
 from zelit.stacks.selection import Selection
@@ -39,7 +39,7 @@ class Survey:
 
 def take(subject: Subject, runner: Runner) -> Survey:
     survey = Survey(notes=list(subject.notes))
-    listing = runner.once(Arm(Plan(plan.RAW, (plan.START,))))
+    listing = runner.once(Arm(Request(plan.RAW, (plan.START,))))
     shown = _gpus_by_mask(subject, runner, listing)
     survey.gpus = _gpus(listing, shown)
     if not survey.gpus:
@@ -67,10 +67,10 @@ def take(subject: Subject, runner: Runner) -> Survey:
     return survey
 
 
-def _plan(api: str, steps: tuple[str, ...], gpus: list[dict[str, Any]], survey: Survey) -> Plan:
+def _plan(api: str, steps: tuple[str, ...], gpus: list[dict[str, Any]], survey: Survey) -> Request:
     # An integrated GPU's free memory is the system's.
     exact = may_read_free_memory() and not any(gpu["integrated"] for gpu in gpus)
-    return Plan(
+    return Request(
         api,
         steps,
         gpu_count=len(gpus),
@@ -113,7 +113,7 @@ def _adapters(subject: Subject, runner: Runner, survey: Survey) -> list[str]:
         return []
 
     def start(api: str) -> Outcome:
-        return runner.once(Arm(Plan(api, (plan.START,))))
+        return runner.once(Arm(Request(api, (plan.START,))))
 
     asked = subject.environment.selection.adapter
     if asked not in (plan.V1, plan.V2):

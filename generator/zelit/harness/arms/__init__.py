@@ -1,1 +1,0 @@
-"""The former name of probe/, until its last callers have moved."""

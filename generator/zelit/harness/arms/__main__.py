@@ -1,3 +1,0 @@
-from zelit.harness.probe.__main__ import main
-
-main()
