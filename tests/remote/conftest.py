@@ -12,10 +12,12 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import psutil
 import pytest
 
+from zelit.remote.job import Job
 from zelit.resources import SUITES
 
 PATIENCE = 300
@@ -75,7 +77,10 @@ def servers(folder):
 
 @pytest.fixture(scope="session")
 def sshd(tmp_path_factory):
-    """The hosts `one` and `two`, which are one server, and `down`, where none listens."""
+    """The hosts `one` and `two`, which are one server, and `down`, where none listens.
+
+    `two` is configured for interactive logins, with settings that zelit must override.
+    """
     daemon, ssh = program("sshd", "openssh-server"), program("ssh", "openssh-client")
     folder = tmp_path_factory.mktemp("sshd")
     port, closed = free_ports(2)
@@ -91,6 +96,9 @@ def sshd(tmp_path_factory):
         f"SetEnv HOME={folder}/home TMPDIR={folder}\nAcceptEnv ZE_AFFINITY_MASK\n"
     )
     (folder / "ssh_config").write_text(
+        "Host two\nRemoteCommand tmux attach\nRequestTTY force\nStdinNull yes\nSessionType none\n"
+        "PermitLocalCommand yes\nLocalCommand echo welcome\nExitOnForwardFailure yes\n"
+        f"LocalForward 127.0.0.1:{port} 127.0.0.1:{closed}\n"
         f"Host down\nPort {closed}\nHost *\nHostName 127.0.0.1\nPort {port}\nBatchMode yes\n"
         f"IdentityFile {folder}/user\nIdentityAgent none\nHostKeyAlias test\n"
         f"UserKnownHostsFile {folder}/known\nUpdateHostKeys no\nSendEnv ZE_AFFINITY_MASK\n"
@@ -117,7 +125,10 @@ def sshd(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def slurm(tmp_path_factory):
-    """The partitions `all`, of n1 to n3 with two GPUs each, and `ailing`, of n1 and a dead n4."""
+    """The partitions `all`, of n1 to n3 with two GPUs each, and `ailing`, of n1 and a dead n4.
+
+    `ailing` is hidden.
+    """
     munged, controller = program("munged", "munge"), program("slurmctld", "slurmctld")
     slurmd, _ = program("slurmd", "slurmd"), program("sbatch", "slurm-client")
     folder = tmp_path_factory.mktemp("slurm")
@@ -141,7 +152,7 @@ def slurm(tmp_path_factory):
         "SelectType=select/cons_tres\nSelectTypeParameters=CR_CPU\nGresTypes=gpu\nMpiDefault=none\n"
         "SlurmdParameters=config_overrides\nSchedulerParameters=batch_sched_delay=0\n"
         f"MessageTimeout=60\nMailProg=/bin/true\n{nodes}"
-        "PartitionName=all Nodes=n[1-3]\nPartitionName=ailing Nodes=n1,n4\n"
+        "PartitionName=all Nodes=n[1-3]\nPartitionName=ailing Nodes=n1,n4 Hidden=YES\n"
     )
     env = {"SLURM_CONF": str(folder / "slurm.conf")}
 
@@ -162,6 +173,49 @@ def slurm(tmp_path_factory):
         )
         ask("scancel", "--me")
         wait_for(lambda: not ask("squeue", "-h"))
+
+
+class Script(NamedTuple):
+    """A bundle's only part, whose launcher is a shell script."""
+
+    name: str
+    folder: Path
+
+    def job(self, number, **fields):
+        job = Job(
+            number, self.folder.parent / f"shards/{number}", f"{self.name}/zelit", [], **fields
+        )
+        job.write()
+        return job
+
+
+@pytest.fixture
+def script(tmp_path):
+    """script(text): for tests of a target that need no stack."""
+
+    def write(text):
+        (tmp_path / "part").mkdir()
+        (tmp_path / "part/zelit").write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / "part/zelit").chmod(0o755)
+        return Script("part", tmp_path / "part")
+
+    return write
+
+
+@pytest.fixture
+def stub(tmp_path, monkeypatch):
+    """stub(name, text): a shell script in a program's place. It gives the calls that it got."""
+    folder = tmp_path / "stubs"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+
+    def write(name, text):
+        (folder / name).write_text(f'#!/bin/sh\necho "$*" >>"$0.calls"\n{text}\n')
+        (folder / name).chmod(0o755)
+        (folder / f"{name}.calls").touch()
+        return lambda: (folder / f"{name}.calls").read_text().splitlines()
+
+    return write
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from zelit.devices import host, refdev
-from zelit.remote.container import gpu_options
+from zelit.remote.engine import Engine
 from zelit.resources import SUITES
 
 servers = pytest.mark.servers
@@ -211,7 +211,7 @@ def test_what_the_image_lacks_is_named(podman, zelit, image, option, cause):
 
 
 @servers
-def test_a_container_gets_the_render_nodes_and_their_group(podman, tmp_path):
+def test_a_container_gets_the_render_nodes_and_their_group(podman, tmp_path, monkeypatch):
     null = Path("/dev/null").stat().st_rdev
     try:
         os.mknod(tmp_path / "renderD128", stat.S_IFCHR, null)
@@ -220,16 +220,13 @@ def test_a_container_gets_the_render_nodes_and_their_group(podman, tmp_path):
     os.chown(tmp_path / "renderD128", 0, 4321)
     (tmp_path / "renderD128").chmod(0o660)
     writes = ["--entrypoint=/bin/sh", BARE, "-c", 'echo > "$0" && echo opened']
-    options = ["--rm", "--pull=never", "--network=none", *gpu_options(False, tmp_path)]
+    for name, value in podman.env.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "docker").symlink_to(shutil.which("podman"))  # as podman-docker installs it
+    gpus = Engine(str(tmp_path / "docker")).gpu_options(tmp_path)
+    assert gpus[-1] == "--group-add=4321"
+    options = ["--rm", "--pull=never", "--network=none", *gpus]
     assert podman("run", *options, *writes, tmp_path / "renderD128") == ["opened"]
-
-
-def test_the_gpus_are_passed_only_where_there_are_some(tmp_path):
-    assert gpu_options(False, tmp_path / "dri") == []
-    (tmp_path / "renderD128").touch()
-    device = ["--device", str(tmp_path)]
-    assert gpu_options(False, tmp_path) == [*device, f"--group-add={os.getegid()}"]
-    assert gpu_options(True, tmp_path) == [*device, "--group-add=keep-groups"]
 
 
 @pytest.mark.parametrize("address", ["podman://--privileged", "docker://a b", "podman://$(id)"])

@@ -1,8 +1,12 @@
+import getpass
 import json
 import os
 import signal
+import time
 
 import pytest
+
+from zelit.remote import address
 
 pytestmark = pytest.mark.servers
 
@@ -118,3 +122,61 @@ def test_what_slurm_refuses_is_named(slurm, gated, launch, zelit):
     run = launch(*gated.arguments, *slurm.on("all"), env=slurm.env | {"SBATCH_GRES": "gpu:9"})
     assert run.process.wait() == 2
     assert "sbatch: error" in run.record()["reason"]
+
+
+@pytest.fixture
+def target(slurm, monkeypatch, tmp_path):
+    monkeypatch.setenv("SLURM_CONF", slurm.env["SLURM_CONF"])
+    return address.parse([f"slurm://all{tmp_path}/bundle"])
+
+
+REPORTING = """env >variables; echo '{"status": 0}' >ended.json"""
+
+
+def await_state(slurm, node, state):
+    for _ in range(600):
+        if slurm.ask("sinfo", "-hNn", node, "-o%T").strip() == state:
+            return
+        time.sleep(0.2)
+    pytest.fail(f"{node} never became {state}")
+
+
+def variables_of(target, part, job):
+    [attempt] = target.start([part], [job])
+    while not attempt.is_over():
+        time.sleep(0.1)
+    assert attempt.trouble is None
+    return dict(line.partition("=")[::2] for line in job.output("variables").splitlines())
+
+
+@pytest.mark.parametrize(("gpus", "mask"), [(0, None), (1, "0"), (2, "0,1"), (8, "0,1")])
+def test_a_job_gets_its_gpus_and_none_of_our_variables(target, script, monkeypatch, gpus, mask):
+    ours = {"ZE_AFFINITY_MASK": "5", "ZE_ENABLE_ALT_DRIVERS": "/my/driver.so", "UR_OWN": "1"}
+    for name, value in (ours | {"SITE_MODULE": "loaded"}).items():
+        monkeypatch.setenv(name, value)
+    part = script(REPORTING)
+    seen = variables_of(target, part, part.job(1, gpus=gpus))
+    assert [seen.get(name) for name in ours] == [mask, None, None]
+    assert seen["SITE_MODULE"] == "loaded"
+
+
+def test_a_reserved_node_serves_only_those_who_name_its_reservation(
+    slurm, target, script, monkeypatch
+):
+    part = script(REPORTING)
+    busy = slurm.ask("sbatch", "--parsable", "-pall", "-wn3", "-o/dev/null", "--wrap=sleep 300")
+    await_state(slurm, "n3", "allocated")
+    terms = ("starttime=now", "duration=10", f"users={getpass.getuser()}", "flags=ignore_jobs")
+    slurm.ask("scontrol", "create", "reservation", "reservation=mine", "nodes=n[2-3]", *terms)
+    try:
+        await_state(slurm, "n2", "reserved")  # the controller marks them every few seconds
+        assert target.spread(None) == [None]
+        refused = target.start([part], [part.job(2, node="n2"), part.job(3, node="n3")])
+        assert [each.trouble for each in refused] == ["the node is reserved"] * 2
+
+        monkeypatch.setenv("SBATCH_RESERVATION", "mine")
+        assert target.nodes() == ["n2", "n3"]
+        assert variables_of(target, part, part.job(2, node="n2"))["SLURMD_NODENAME"] == "n2"
+    finally:
+        slurm.ask("scancel", busy.strip())
+        slurm.ask("scontrol", "delete", "reservation=mine")

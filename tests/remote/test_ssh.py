@@ -1,10 +1,13 @@
 import json
 import os
 import signal
+import time
 from xml.etree import ElementTree
 
 import psutil
 import pytest
+
+from zelit.remote import address
 
 pytestmark = pytest.mark.servers
 
@@ -120,3 +123,14 @@ def test_the_smoke_selection_is_made_on_the_host(sshd, run_cases):
     assert remote.returncode == 0, remote.stderr
     assert [test["id"] for test in remote.tests] == [test["id"] for test in local.tests]
     assert 0 < len(local.tests) < 12
+
+
+def test_settings_for_interactive_logins_are_overridden(sshd, script, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", sshd.env["PATH"])
+    part = script(f"echo ran >{tmp_path}/mark")
+    target = address.parse([f"ssh://two{tmp_path}/bundle"])
+    [attempt] = target.start([part], [part.job(1, node="two")])
+    while not attempt.is_over():
+        time.sleep(0.1)
+    assert attempt.trouble is None
+    assert (tmp_path / "mark").read_text() == "ran\n"

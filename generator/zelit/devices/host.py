@@ -40,6 +40,12 @@ class Gpu:
             return f"{gpu} has no kernel driver: it needs xe or i915"
         if self.render_node is None:
             return f"{gpu} has no render node under its kernel driver {self.kernel_driver}"
+        if not self.accessible and "SLURM_JOB_ID" in os.environ:
+            return (
+                f"{gpu} can't be opened through {self.render_node}. Slurm can hide the GPUs that a "
+                "job wasn't given: ask for them with --gres=gpu:N, or in SBATCH_GRES for --on. If "
+                "the job has this GPU, join the group that owns that file (often `render`)"
+            )
         if not self.accessible:
             return (
                 f"{gpu} can't be opened through {self.render_node}: join the group that owns it "

@@ -2,93 +2,27 @@
 
 import atexit
 import json
-import os
 import re
 import secrets
-import shutil
 import subprocess
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path, PurePath
 from typing import Any
 
 from zelit import bundle, progress
 from zelit.devices import device, host
 from zelit.errors import ZelitError
 from zelit.remote import mirror
+from zelit.remote.engine import BUNDLE, Engine
 from zelit.remote.job import Job
 from zelit.remote.target import Attempt, Part, Target
-from zelit.runner.text import last_words, one_line
+from zelit.runner.text import one_line
 from zelit.stacks import catalogue, resident
 from zelit.stacks.selection import Selection
 
 _IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@-]*")
-_BUNDLE, _SCRATCH = PurePath("/zelit"), PurePath("/zelit-scratch")  # in the container
-
-
-def gpu_options(is_rootless_podman: bool, dri: Path = Path("/dev/dri")) -> list[str]:
-    """The GPUs' device files and the render group. A host with none has nothing to pass."""
-    groups = sorted({node.stat().st_gid for node in dri.glob("renderD*")})
-    if not groups:
-        return []
-    # By number, for the image may name its groups otherwise. A user namespace hides the numbers.
-    added = ["keep-groups"] if is_rootless_podman else map(str, groups)
-    return ["--device", str(dri), *(f"--group-add={group}" for group in added)]
-
-
-class _Engine:
-    """The program podman or docker. Both take the same words, and no shell ever sees them."""
-
-    def __init__(self, program: str) -> None:
-        self.program = program
-
-    def ask(self, purpose: str, *words: str) -> str:
-        if not shutil.which(self.program):
-            raise ZelitError(f"{self.program}:// needs the program {self.program} on PATH")
-        done = subprocess.run(
-            [self.program, *words],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            check=False,
-        )
-        if done.returncode:
-            raise ZelitError(f"can't {purpose}: {self.complaint(done.stderr, done.returncode)}")
-        return done.stdout.strip()
-
-    def complaint(self, stderr: str, status: int) -> str:
-        return last_words(stderr) or f"{self.program} ended with status {status}"
-
-    def identify(self, image: str) -> str:
-        """A download of gigabytes is for the user to ask for, so the image must be here."""
-        purpose = f"find the image {image}, which zelit never pulls"
-        return self.ask(purpose, "image", "inspect", "--format={{.Id}}", "--", image)
-
-    def run_words(
-        self, identity: str, parts: Sequence[Part], command: Sequence[str], *options: str
-    ) -> list[str]:
-        return [
-            *("run", "--rm", "--pull=never", "--network=none", "--log-driver=none", *options),
-            # The container's own root can read the mounts, whoever the image's user is.
-            *("--user=0:0", "--workdir=/", f"--tmpfs={_SCRATCH}"),
-            *(f"--env=TMPDIR={_SCRATCH}", f"--env=ZELIT_CACHE={_SCRATCH}/cache"),
-            *gpu_options(self.program == "podman" and os.geteuid() != 0),
-            *map(self._mount, parts),
-            *(f"--entrypoint={command[0]}", "--", identity, *command[1:]),
-        ]
-
-    def remove(self, name: str) -> None:
-        with suppress(ZelitError):  # most often it has gone already
-            self.ask("remove a container", "rm", "--force", name)
-
-    def _mount(self, part: Part) -> str:
-        folder = part.folder.resolve()
-        if ":" in str(folder):
-            raise ZelitError(f"{self.program} can't mount {folder}, for its path holds a colon")
-        return f"--volume={folder}:{_BUNDLE / part.name}:ro"
 
 
 class Containers(Target):
@@ -96,7 +30,7 @@ class Containers(Target):
         for image in images:
             if not _IMAGE.fullmatch(image):
                 raise ZelitError(f"--on {program}://{image}: that is not the name of an image")
-        self._engine = _Engine(program)
+        self._engine = Engine(program)
         self._images = list(images)
         self._surveys: dict[str, dict[str, Any]] = {}
 
@@ -110,6 +44,7 @@ class Containers(Target):
         if not self._surveys:
             self._surveys = {image: self._survey(image, stack) for image in self._images}
             self._check_drivers(chosen)
+            self._check_access(chosen)
         return Selection.from_options(
             {**options, "stack": self._matching_release() if wants_runtime else stack}
         )
@@ -132,7 +67,7 @@ class Containers(Target):
         """What the image holds. It goes by its id from here on, for a tag may move."""
         identity = self._engine.identify(image)
         parts = bundle.parts([])
-        command = [str(_BUNDLE / bundle.launcher(parts)), bundle.SURVEY, stack]
+        command = [str(BUNDLE / bundle.launcher(parts)), bundle.SURVEY, stack]
         purpose = f"use the image {image}"
         with progress.if_slow(f"looking into {image}"):
             printed = self._engine.ask(purpose, *self._engine.run_words(identity, parts, command))
@@ -158,6 +93,16 @@ class Containers(Target):
             if not on_hardware and chosen.device == device.AUTO:
                 progress.say(f"this host has no Intel GPU, so no driver in {image} is tested")
 
+    def _check_access(self, chosen: Selection) -> None:
+        if not device.backend_of(chosen.device).is_physical:
+            return
+        for image, survey in self._surveys.items():
+            gpus = [gpu for gpu in survey["gpus"] if gpu["render_node"]]
+            if gpus and not any(gpu["accessible"] for gpu in gpus):
+                node = gpus[0]["render_node"]
+                advice = self._engine.gpu_advice(node)
+                raise ZelitError(f"a container of {image} can't open {node}. {advice}")
+
     def _matching_release(self) -> str:
         """The release whose dpctl and bridge go with the images' runtime."""
         releases = sorted({survey["runtime"]["release"] for survey in self._surveys.values()})
@@ -181,7 +126,7 @@ class _Container(Attempt):
 
     def __init__(
         self,
-        engine: _Engine,
+        engine: Engine,
         identity: str,
         parts: Sequence[Part],
         job: Job,
@@ -189,7 +134,7 @@ class _Container(Attempt):
     ) -> None:
         self._engine, self._job, self._turn = engine, job, turn
         self._name = f"zelit-{secrets.token_hex(6)}"
-        command = [str(_BUNDLE / job.launcher), "job", str(_BUNDLE)]
+        command = [str(BUNDLE / job.launcher), "job", str(BUNDLE)]
         options = ("--interactive", f"--name={self._name}")
         self._command = [engine.program, *engine.run_words(identity, parts, command, *options)]
         self._process: subprocess.Popen[bytes] | None = None

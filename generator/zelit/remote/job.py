@@ -23,6 +23,7 @@ class Job:
     arguments: list[str | PurePath]  # a path is within the bundle, wherever that comes to lie
     variables: dict[str, str] = field(default_factory=dict)
     node: str | None = None  # the one that it must run on
+    gpus: int = 0  # the most that it can use, for a scheduler to set aside
 
     def write(self) -> None:
         """Arguments travel in a file, so that no shell or scheduler ever sees one."""

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from zelit import bundle
+from zelit.devices import device
 from zelit.errors import ZelitError
 from zelit.files import expand
 from zelit.install import cache
@@ -33,7 +34,12 @@ class Payload:
     def __init__(self, target: Target, options: Mapping[str, str], scratch: Path) -> None:
         self._scratch = scratch
         self._suites: dict[Path, PurePath] = {}
-        own = bundle.parts([target.selection(options)])
+        selection = target.selection(options)
+        # Only the node can tell what `auto` means.
+        self.may_use_gpus = (
+            selection.device == device.AUTO or device.backend_of(selection.device).is_physical
+        )
+        own = bundle.parts([selection])
         self.launcher = bundle.launcher(own)
         self.parts: list[Part] = list(own)
         self.options: list[str | PurePath] = []
@@ -94,8 +100,12 @@ def variables() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if (name.startswith(_FORWARDED) or name in _ALSO_FORWARDED) and name not in _LOCAL_PATHS
+        if affects_cases(name) and name not in _LOCAL_PATHS
     }
+
+
+def affects_cases(variable: str) -> bool:
+    return variable.startswith(_FORWARDED) or variable in _ALSO_FORWARDED
 
 
 def _in_suite(top: Path) -> list[Path]:

@@ -70,8 +70,9 @@ def ask(
     with tempfile.TemporaryDirectory(prefix="zelit-") as scratch:
         packed = Payload(target, options, Path(scratch))
         arguments = ["probe", f"--output={_REPORT}", *words, *packed.options]
+        gpus = sys.maxsize if packed.may_use_gpus else 0  # it tests them all together
         jobs = [
-            Job(n, folder / str(n), packed.launcher, arguments, payload.variables(), node)
+            Job(n, folder / str(n), packed.launcher, arguments, payload.variables(), node, gpus)
             for n, node in enumerate(nodes, 1)
         ]
         with progress.if_slow(f"waiting for {counted(len(jobs), 'probe')}"):

@@ -14,6 +14,8 @@ SHARDS = "shards"  # in the run's folder, with a job's folder for each
 JUNIT = "junit.xml"
 LISTING = "selected.json"
 
+_GPUS = 2  # no case uses more
+
 
 @dataclass
 class Request:
@@ -42,8 +44,10 @@ class Request:
             *payload.options,
             *(payload.cases(Path(path)) for path in self.paths),
         ]
+        gpus = _GPUS if payload.may_use_gpus else 0
+        shards = run / SHARDS
         return [
-            Job(n, run / SHARDS / str(n), payload.launcher, arguments, self._variables(n), node)
+            Job(n, shards / str(n), payload.launcher, arguments, self._variables(n), node, gpus)
             for n, node in enumerate(self.nodes, 1)
         ]
 

@@ -25,6 +25,16 @@ _PLACE = re.compile(
     r"(?::(?P<port>[0-9]{1,5}))?)(?P<folder>/.*)?"
 )
 _KEEP_ALIVE = 15  # seconds; without it, ssh would wait for ever on a host that has gone down
+# Settings for interactive logins that would replace our command, take its stdin or stdout, or
+# fail on a port that another of our connections holds. Each has the value that we need.
+_OVERRIDES = {
+    "remotecommand": "none",
+    "sessiontype": "default",
+    "stdinnull": "no",
+    "forkafterauthentication": "no",
+    "permitlocalcommand": "no",
+    "clearallforwardings": "yes",
+}
 
 # The login shell sees these constants alone: every name and path is a line of their stdin.
 # They have no ' and no !, and go as one line, so that csh and fish pass them on unchanged.
@@ -108,8 +118,7 @@ class _Session(Attempt):
 
     def _run(self) -> None:
         try:
-            if not self._has_keep_alive():
-                self._options += ["-o", f"ServerAliveInterval={_KEEP_ALIVE}"]
+            self._options += self._overrides()
             if lacking := self._lacking():
                 size = sum(cache.size(part.folder) for part in lacking)
                 what = f"{counted(len(lacking), 'part')}, {size / 1e6:,.1f} MB"
@@ -120,11 +129,16 @@ class _Session(Attempt):
         except (ZelitError, OSError) as error:
             self.trouble = str(error)
 
-    def _has_keep_alive(self) -> bool:
-        settings = subprocess.run(
+    def _overrides(self) -> list[str]:
+        """Only settings that `ssh -G` lists, since an older ssh refuses those it doesn't know."""
+        listing = subprocess.run(
             ["ssh", "-G", *self._host.words], stdin=subprocess.DEVNULL, capture_output=True
-        )
-        return b"serveraliveinterval 0" not in settings.stdout.splitlines()
+        ).stdout.decode(errors="replace")
+        settings = dict(line.partition(" ")[::2] for line in listing.splitlines())
+        needed = {name: value for name, value in _OVERRIDES.items() if name in settings}
+        if settings.get("serveraliveinterval") == "0":
+            needed["serveraliveinterval"] = str(_KEEP_ALIVE)
+        return [f"-o{name}={value}" for name, value in needed.items()]
 
     def _lacking(self) -> list[Part]:
         names, said = [part.name for part in self._parts], []
