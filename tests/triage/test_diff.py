@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ from zelit.triage.diff import change
 from zelit.triage.diff.change import Kind
 from zelit.triage.diff.comparison import Comparison
 from zelit.triage.recorded import Recorded
+from zelit.triage.report import markdown, page, spreadsheet
 
 
 def test_a_run_against_itself_is_green(zelit, runs):
@@ -20,13 +22,15 @@ def test_a_run_against_itself_is_green(zelit, runs):
     assert done.stdout.splitlines()[-1] == "SIMULATED: no regression; 3 unchanged"
 
 
-def test_regressions_are_grouped_by_signature_with_the_line_that_differs(zelit, runs):
+def test_json_groups_regressions_by_signature_and_by_cause_with_the_line_that_differs(zelit, runs):
     done = zelit("diff", runs / "v1", runs / "leaky", "--json")
     answer = json.loads(done.stdout)
     assert done.returncode == 1 and answer["simulated"] and not answer["warnings"]
     assert answer["changed_components"] == {"fault": ["none", "transfer-leaks"]}
     [group] = answer["regressions"]
     assert group["heading"] == "leak of memory" and len(group["cases"]) == 2
+    [cause] = answer["causes"]["regressions"]
+    assert (cause["rule"], cause["symptom"], len(cause["cases"])) == ("S23", "leak", 2)
     for case in group["cases"]:
         assert case["first_difference"]["old"]["text"] == "free memory in=home by=runtime"
         assert case["first_difference"]["new"] is None
@@ -35,15 +39,30 @@ def test_regressions_are_grouped_by_signature_with_the_line_that_differs(zelit, 
 def test_the_other_way_round_they_are_fixes(zelit, runs):
     done = zelit("diff", runs / "leaky", runs / "v1")
     assert done.returncode == 0
-    assert "fixes: 2\n  leak of memory: 2 cases" in done.stdout
+    assert "fixes: 2\n  leak (S23): 2 cases" in done.stdout
 
 
 def test_across_adapters_a_known_failure_is_still_a_regression(zelit, runs):
     done = zelit("diff", runs / "v1", runs / "v2")
     assert done.returncode == 1
     assert "transfer-host.py@v1->v2  pass -> xfail, which the baseline knows" in done.stdout
+    assert "regressions: 2\n  host-transfer-leaks: 2 cases" in done.stdout
     behaviour = done.stdout.partition("changed behaviour in cases that still pass: 1")[2]
     assert "shared-keep.py" in behaviour and "page-size probes 0 -> 8" in behaviour
+
+
+def test_a_run_on_the_emulated_card_names_intels_driver(zelit, runs, edited):
+    def emulate(record):
+        record["device"].update(name="emulated:battlemage", driver_release="26.27.39122")
+
+    run = edited("v1", emulate)
+    _, new, driver, *_ = zelit("diff", runs / "v1", run).stdout.splitlines()
+    assert "SIMULATED" in new and new.endswith("Intel's driver 26.27.39122 on an emulated card")
+    assert "-> Intel's 26.27.39122" in driver
+    for render in (page.render, markdown.render, spreadsheet.render):
+        text = html.unescape(render([Recorded(run)]))
+        assert "SIMULATED: Intel's driver 26.27.39122 ran this on an emulated card" in text
+        assert "the reference device ran" not in text
 
 
 def test_several_components_at_once_are_warned_of(zelit, runs):

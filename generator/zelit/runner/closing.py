@@ -4,23 +4,20 @@ import atexit
 import os
 import signal
 import sys
-from collections import Counter
-from collections.abc import Iterable
 from typing import ClassVar
 
 from zelit import progress
 from zelit.devices.backend import simulation
 from zelit.errors import ZelitError
-from zelit.runner import signals
+from zelit.runner import causes, signals
 from zelit.runner.lit_format import DEVICE_LOST, Case
-from zelit.runner.record import Outcome, Run
+from zelit.runner.record import Run
 from zelit.runner.status import Status
 from zelit.runner.text import printable
 
 SIGNALLED = 128
 NONE_SELECTED, NONE_RAN = "no case was selected", "nothing ran"
 
-_GROUPS = 12
 _LISTING = ("--show-suites", "--show-tests", "--show-used-features")
 
 
@@ -101,7 +98,8 @@ def conclude(
     """Sum up a run whose record is finished, and return the exit status."""
     reason = run.record["reason"]
     sys.stdout.flush()
-    _summarise(run.outcomes.values())
+    for paragraph in causes.summary(run.outcomes.values()):
+        progress.say(paragraph)
     progress.say(f"the run is in {run.folder}")
     if run.record["simulated"]:
         progress.say(simulation(run.record["device"].get("driver_release")))
@@ -123,12 +121,3 @@ def conclude(
 
 def spell(received: signal.Signals) -> str:
     return "Ctrl-C" if received == signal.SIGINT else received.name
-
-
-def _summarise(outcomes: Iterable[Outcome]) -> None:
-    groups = Counter((each.status, each.summary) for each in outcomes if each.summary)
-    worst_first = sorted(groups, key=lambda group: (-group[0].rank, -groups[group]))
-    for status, summary in worst_first[:_GROUPS]:
-        progress.say(f"{groups[status, summary]:>3} {status}: {printable(summary)}")
-    if len(groups) > _GROUPS:
-        progress.say(f"... and {len(groups) - _GROUPS} more kinds, in run.json")

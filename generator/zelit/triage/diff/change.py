@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from zelit.runner import causes
+from zelit.runner.causes import Cause
 from zelit.runner.record import SEPARATOR, Outcome
 from zelit.runner.status import Status
 from zelit.triage import lines
@@ -32,7 +34,7 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Change:
     kind: Kind
-    heading: str  # the cases of a kind are grouped by it
+    heading: str  # the parts of the signature that make it this kind, or else what happened
     old: Outcome | None
     new: Outcome | None
     difference: Difference | None = None
@@ -44,6 +46,18 @@ class Change:
         if self.old and self.new and self.old.adapter != self.new.adapter:
             return f"{self.old.name}->{self.new.adapter}"
         return next(outcome.name for outcome in (self.new, self.old) if outcome)
+
+    @property
+    def causes(self) -> tuple[Cause, ...]:
+        """Those behind the heading."""
+        outcome = self.old if self.kind == Kind.FIX else self.new
+        if not (outcome and outcome.status.is_verdict):
+            return ()
+        return causes.of_parts(outcome, self.heading.split(SEPARATOR))
+
+    @property
+    def title(self) -> str:
+        return SEPARATOR.join(map(str, self.causes)) or self.heading
 
 
 def of_statuses(old: Outcome | None, new: Outcome | None) -> Change:

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 
 from zelit import progress
@@ -35,12 +35,12 @@ class Comparison:
             raise ZelitError("--filter matches no case of either run")
         self.changes = _with_traces(old, new, chosen)
 
-    def groups(self, kind: Kind) -> list[list[Change]]:
-        """The changes of a kind by their heading, the largest group first."""
+    def groups(self, kind: Kind, key: Callable[[Change], str]) -> list[list[Change]]:
+        """The changes of a kind that have the same key, the largest group first."""
         groups = defaultdict(list)
         for each in self.changes:
             if each.kind == kind:
-                groups[each.heading].append(each)
+                groups[key(each)].append(each)
         return sorted(groups.values(), key=len, reverse=True)
 
     def count(self, kind: Kind) -> int:

@@ -1,5 +1,6 @@
 """A comparison in words, and as JSON."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -37,10 +38,10 @@ def as_text(comparison: Comparison, in_full: bool) -> Iterator[str]:
         yield f"     {name}: {before} -> {after}"
     yield from (f"warning: {warning}" for warning in comparison.warnings)
     for kind, title in _TITLES.items():
-        if groups := comparison.groups(kind):
+        if groups := comparison.groups(kind, lambda each: each.title):
             yield from ("", f"{title}: {comparison.count(kind)}")
         for group in groups:
-            yield f"  {group[0].heading}: {counted(len(group), 'case')}"
+            yield f"  {group[0].title}: {counted(len(group), 'case')}"
             if in_full or kind not in (Kind.STILL_FAILING, Kind.GAINED):
                 yield from (f"    {line}" for line in _group(group, in_full))
     for label, run in (("old", comparison.old), ("new", comparison.new)):
@@ -70,10 +71,11 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         **{
             kind.value: [
                 {"heading": group[0].heading, "cases": list(map(_case_as_json, group))}
-                for group in comparison.groups(kind)
+                for group in comparison.groups(kind, lambda each: each.heading)
             ]
             for kind in _TITLES
         },
+        "causes": {kind.value: _causes_as_json(comparison, kind) for kind in _TITLES},
         Kind.UNCHANGED.value: comparison.count(Kind.UNCHANGED),
     }
 
@@ -113,6 +115,9 @@ def _dissent(dissent: Dissent, in_full: bool) -> Iterator[str]:
 def _title(run: Recorded) -> str:
     parts = run.components
     facts = [f"{name} {parts[name]}" for name in ("runtime", "adapter", "loader") if parts]
+    if run.driver_release:
+        facts.append(f"Intel's driver {run.driver_release} on an emulated card")
+    facts += (f"{name} from {file}" for name, file in run.replaced.items())
     simulated = "SIMULATED, " if run.simulated else ""
     return f"{run.name}: {simulated}{', '.join(facts) or 'no stack was seen'}"
 
@@ -187,6 +192,15 @@ def _verdict(comparison: Comparison) -> str:
             parts.append(f"{count(kind)} {words}")
     simulated = comparison.old.simulated or comparison.new.simulated
     return f"{'SIMULATED: ' if simulated else ''}{'; '.join(parts)}"
+
+
+def _causes_as_json(comparison: Comparison, kind: Kind) -> list[dict[str, Any]]:
+    cases = defaultdict(list)
+    for each in comparison.changes:
+        for cause in each.causes if each.kind == kind else ():
+            cases[cause].append(each.name)
+    largest_first = sorted(cases, key=lambda cause: -len(cases[cause]))
+    return [{**asdict(cause), "cases": cases[cause]} for cause in largest_first]
 
 
 def _case_as_json(each: Change) -> dict[str, Any]:

@@ -1,0 +1,193 @@
+"""Failures by cause: a known fault by its name, and any other by its rule and its symptom.
+
+A signature tells one case's failure from another's, so it holds the data and the objects' names.
+A cause leaves those out, so that one fault is one cause in however many cases it shows.
+"""
+
+import functools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from zelit.escapes import printable
+from zelit.program import rules
+from zelit.resources import SUITES
+from zelit.runner import baseline
+from zelit.runner.record import Outcome
+from zelit.runner.status import Status
+from zelit.runner.text import counted, one_line
+from zelit.trace import findings
+
+_T = TypeVar("_T")
+
+_GENERAL_RULES = ("A01", "A03")  # a finding falls to these when no check of the case names it
+_ACCOUNT = "an allocation's account is wrong"
+_COUNT = re.compile(r"too (few|many) calls of ")
+_STEP = re.compile(r" before \S+ \S+$")
+_OF_A_CALL = (findings.FAILED_CALL, findings.UNRETURNED_CALL, findings.MISSING_CALL)
+_INDENT = " " * 11
+_LISTED, _EXPLAINED, _NAMED = 20, 6, 3  # causes, causes with a message, and cases of each
+
+
+@dataclass(frozen=True)
+class Cause:
+    rule: str | None = None
+    symptom: str = ""
+    finding: str | None = None  # a known fault has its name alone, whatever its symptoms
+
+    def __str__(self) -> str:
+        return self.finding or (f"{self.symptom} ({self.rule})" if self.rule else self.symptom)
+
+
+class Breach(NamedTuple):
+    """One part of a signature, with what the run made of it."""
+
+    part: str
+    rule: str | None
+    cause: Cause
+    is_excused: bool
+
+
+@dataclass(frozen=True)
+class Group(Generic[_T]):
+    status: Status
+    cause: Cause
+    members: list[_T]
+    rule: str | None  # that most of them broke
+
+
+def symptom(part: str) -> str:
+    """What went wrong, less the data, the object and the step that the case had come to."""
+    if part.startswith("found data "):
+        return "a write outside the data" if " guards broken" in part else "wrong data"
+    if part.startswith("found account "):
+        return _ACCOUNT
+    if line := re.match(r"(found|missing) (\S+)", part):
+        return f"{'an unexpected' if line[1] == 'found' else 'a missing'} `{line[2]}` line"
+    if count := re.fullmatch(r"([+-])\d+ lines of (.*)", part):
+        return f"too {'many' if count[1] == '+' else 'few'} calls of {count[2]}"
+    if finding := re.fullmatch(r"([a-z-]+) of [^:]*(: .*)?", part):
+        return part if finding[1] in _OF_A_CALL else finding[1] + (finding[2] or "")
+    return _STEP.sub("", part)
+
+
+def is_cut_short(outcome: Outcome) -> bool:
+    """Whether the case ended before its last step."""
+    return any(_STEP.search(part) for part in outcome.parts)
+
+
+def breaches(outcome: Outcome) -> list[Breach]:
+    """Every part of the signature, in the order of the diagnosis if the record has that."""
+    order = {part: place for place, part in enumerate(outcome.broken)}
+    parts = sorted(outcome.parts, key=lambda part: order.get(part, len(order)))
+    broken = {part: outcome.broken.get(part) or _rule_in_message(outcome, part) for part in parts}
+    known = outcome.known if outcome.broken else _findings_in_message(outcome)
+    is_known = outcome.status in (Status.XFAIL, Status.XPASS)
+    excused = [p for p in parts if is_known or (outcome.unexcused and p not in outcome.unexcused)]
+
+    def cause(part: str) -> Cause:
+        if part in known:
+            return Cause(finding=known[part])
+        alike = [p for p in parts if (p in excused) == (part in excused) and p not in known]
+        # A leak leaves a count short and an account open, which are no faults of their own.
+        if _is_consequence(part):
+            part = next((p for p in alike if symptom(p) in findings.BY_IDENTITY), part)
+        # A leaked context takes its lists and events with it, under more general rules.
+        named = [broken.get(p) for p in alike if symptom(p) == symptom(part)]
+        return Cause(min(named, key=lambda rule: rule in (*_GENERAL_RULES, None)), symptom(part))
+
+    return [Breach(part, broken.get(part), cause(part), part in excused) for part in parts]
+
+
+def of_parts(outcome: Outcome, parts: Sequence[str]) -> tuple[Cause, ...]:
+    """The causes behind those parts of its signature."""
+    found = {each.cause for each in breaches(outcome) if each.part in parts}
+    return tuple(sorted(found, key=str))
+
+
+def group(members: Iterable[_T], outcome_of: Callable[[_T], Outcome]) -> list[Group[_T]]:
+    """The worst status first, and then the largest. A case is in the group of each of its causes.
+
+    What is no failure but has a reason, as an unsupported case has, is grouped by that reason.
+    """
+    groups: dict[tuple[Status, Cause], list[tuple[int, _T]]] = defaultdict(list)
+    broken: dict[Cause, Counter[str]] = defaultdict(Counter)
+    for member in members:
+        outcome = outcome_of(member)
+        found = breaches(outcome) if outcome.status.is_verdict else []
+        keys = {(Status.XFAIL if b.is_excused else outcome.status, b.cause) for b in found}
+        if outcome.summary and (outcome.status == Status.XPASS or not found):
+            keys.add((outcome.status, Cause(symptom=outcome.summary)))
+        for key in keys:
+            groups[key].append((len(keys), member))
+        for each in found:
+            broken[each.cause].update(filter(None, [each.rule]))
+    result = [
+        Group(
+            status,
+            cause,
+            # A case that shows nothing else comes first, since it makes the clearest example.
+            [member for _, member in sorted(pairs, key=lambda pair: pair[0])],
+            cause.rule or next((rule for rule, _ in broken[cause].most_common(1)), None),
+        )
+        for (status, cause), pairs in groups.items()
+    ]
+    return sorted(result, key=lambda g: (-g.status.rank, -len(g.members), str(g.cause)))
+
+
+def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    """A paragraph for each cause. An unexpected one has its cases, and the first one's message."""
+    groups = group(outcomes, lambda outcome: outcome)
+    for place, each in enumerate(groups[:_LISTED]):
+        against = f", against {rules.cite(each.rule)}" if each.rule else ""
+        name = each.cause.finding or each.cause.symptom
+        shown = [one_line(f"{len(each.members):>3} {each.status}: {name}{against}")]
+        if each.status.is_finding or each.status == Status.ERROR:
+            first, *others = each.members
+            shown.append(f"in {first.name}")
+            if place < _EXPLAINED and first.message:
+                shown += filter(None, first.message.splitlines())
+            if others:
+                rest = f" and {len(others) - _NAMED} more" if len(others) > _NAMED else ""
+                shown.append(f"also in {', '.join(o.name for o in others[:_NAMED])}{rest}")
+        yield f"\n{_INDENT}".join(printable(line, kept="") for line in shown)
+    if len(groups) > _LISTED:
+        yield f"... and {counted(len(groups) - _LISTED, 'more cause')}, which `zelit report` lists"
+
+
+def _is_consequence(part: str) -> bool:
+    return symptom(part) == _ACCOUNT or bool(_COUNT.match(symptom(part)))
+
+
+def _rule_in_message(outcome: Outcome, part: str) -> str | None:
+    """For a record from before `broken`. Its message has the rules of the first few problems."""
+    problem = r"^([A-Z][0-9]{2})\b.*\n  expected .*\n  observed .*"
+    gist = re.sub(r"^(found|missing) |^[+-]\d+ lines of |( in=\S+)?:.*| (in=|before ).*", "", part)
+    for found in re.finditer(problem, outcome.message or "", re.MULTILINE):
+        if gist in found[0]:
+            return found[1]
+    first = re.match(r"[A-Z][0-9]{2}\b", outcome.summary or "")
+    return first[0] if first and part in (outcome.unexcused or outcome.parts) else None
+
+
+def _findings_in_message(outcome: Outcome) -> dict[str, str]:
+    """For a record from before `known`. Its message quotes the entries, each led by its name."""
+    quoted = re.search(r"^  known .*", outcome.message or "", re.MULTILINE)
+    entries = [e for e in _shipped() if quoted and e.finding and f" {e.finding}" in quoted[0]]
+    parts = [part for part in outcome.parts if part not in outcome.unexcused]
+    if len({entry.finding for entry in entries}) == 1:
+        return dict.fromkeys(parts, entries[0].finding or "")
+    patterns = {
+        pattern: entry
+        for entry in entries
+        if any(baseline.matches(case, outcome.id) for case in entry.cases)
+        for pattern in entry.signature
+    }
+    return baseline.Expectation(patterns).findings(parts)
+
+
+@functools.cache
+def _shipped() -> list[baseline.Entry]:
+    return [e for path in sorted(SUITES.glob("baselines/*.toml")) for e in baseline.read(path)[1]]
