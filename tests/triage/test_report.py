@@ -138,6 +138,7 @@ def test_cases_stand_against_runs_and_can_be_filtered(browser, page):
     clear()
     find(browser, "[name=differs]").click()
     assert cases("2 of 3 cases") == leaking
+    find(browser, "#rules summary").click()
     find(browser, "#rule-S30 button").click()
     assert cases("1 of 3 cases") == ["pooling-off-shared-keep.py"]
     find(browser, "#failures button").click()
@@ -148,8 +149,11 @@ def test_cases_stand_against_runs_and_can_be_filtered(browser, page):
 @pytest.mark.browser
 def test_rule_coverage_shows_what_held_broke_and_never_ran(browser, page):
     browser.get(page.as_uri())
-    assert shown(browser, "#rule-S23 .tag") == ["2", "2 of 2 broke it", "2 of 2 broke it"]
-    assert shown(browser, "#rule-S24 .tag") == ["not covered"] * 3
+    assert shown(browser, "main > :first-child h2")[0].startswith("SIMULATED: Failed.")
+    assert shown(browser, "#rule-S23 .tag") == ["ok 2", "known 2/2", "FAIL 2/2"]
+    assert shown(browser, "#rule-S24 .tag") == []
+    find(browser, "#rules tbody:last-child summary").click()
+    assert shown(browser, "#rule-S24 .tag") == ["untested"] * 3
 
 
 @pytest.mark.browser

@@ -1,20 +1,17 @@
-"""Runs side by side: cases against runs, failures by signature, and the rules covered."""
+"""Runs side by side: cases against runs, and their failures by cause."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
-from zelit.program.rules import RULES, Rule
+from zelit.runner import causes
+from zelit.runner.causes import Group
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
 from zelit.triage.recorded import Recorded
-
-
-class Column(NamedTuple):
-    run: Recorded
-    adapter: str
+from zelit.triage.report import columns
+from zelit.triage.report.columns import Column
 
 
 @dataclass(frozen=True)
@@ -27,14 +24,6 @@ class Cell:
     def has_failed(self) -> bool:
         """Whether or not a baseline excuses it."""
         return self.outcome.status not in (Status.PASS, Status.FLAKY, Status.UNSUPPORTED)
-
-    @property
-    def broken_rules(self) -> set[str]:
-        """Those that its message leads a line with."""
-        if not self.outcome.parts or not self.outcome.status.is_verdict:
-            return set()
-        text = self.outcome.message or self.outcome.summary or ""
-        return set(re.findall(r"^[A-Z][0-9]{2}\b", text, re.MULTILINE))
 
 
 @dataclass(frozen=True)
@@ -63,21 +52,13 @@ class Row:
         return len(views) > 1
 
 
-class Coverage(NamedTuple):
-    """Of one rule in one column."""
-
-    ran: int
-    broke: int
-
-
 class Grid:
     def __init__(self, runs: Sequence[Recorded]) -> None:
         self.runs = runs
-        # A run whose set-up failed keeps a column, so that its absence is seen.
-        self.columns = [Column(run, adapter) for run in runs for adapter in run.adapters or [""]]
+        self.columns = columns.of(runs)
         by_column = [
             {each.id: each for each in run.outcomes if each.adapter == adapter}
-            for run, adapter in self.columns
+            for run, adapter, _ in self.columns
         ]
         self.rows = [
             Row(
@@ -103,32 +84,10 @@ class Grid:
         seen = {cell.outcome.status for cell in self.cells}
         return [status for status in Status if status in seen]
 
-    @property
-    def rules(self) -> dict[str, Rule]:
-        """Every rule of ours, so that the uncovered show, and any other that a case names."""
-        named = sorted({rule for row in self.rows for rule in row.rules} - RULES.keys())
-        return RULES | dict.fromkeys(named, Rule("", "unknown to this zelit"))
-
-    def coverage(self, rule: str) -> list[Coverage]:
-        ran: Counter[Column] = Counter()
-        broke: Counter[Column] = Counter()
-        for cell in self.cells:
-            is_broken = rule in cell.broken_rules
-            is_named = cell.outcome.status.is_verdict and rule in cell.outcome.rules
-            ran[cell.column] += is_named or is_broken
-            broke[cell.column] += is_broken
-        return [Coverage(ran[column], broke[column]) for column in self.columns]
-
-    @property
-    def failures(self) -> list[tuple[str, list[Cell]]]:
-        """By signature: the worst status first, and then the most cases."""
-        groups = defaultdict(list)
-        for cell in self.cells:
-            if cell.has_failed:
-                groups[cell.outcome.signature or cell.outcome.summary or ""].append(cell)
-        for cells in groups.values():
-            cells.sort(key=lambda cell: -cell.outcome.status.rank)
-        return sorted(groups.items(), key=lambda g: (-g[1][0].outcome.status.rank, -len(g[1])))
+    @cached_property
+    def failures(self) -> list[Group[Cell]]:
+        failed = (cell for cell in self.cells if cell.has_failed)
+        return causes.group(failed, lambda cell: cell.outcome)
 
 
 def tally(run: Recorded) -> dict[Status, int]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from zelit.program import rules
 from zelit.runner.text import printable
 from zelit.triage import lines, nodes
 from zelit.triage.recorded import Recorded, changed_components
 from zelit.triage.report import grid
+from zelit.triage.report.conformance import Conformance
 from zelit.triage.report.grid import Cell, Grid, Row
 from zelit.triage.report.timeline import Timeline
 
@@ -21,7 +24,7 @@ _HERE = Path(__file__).parent
 
 def render(runs: Sequence[Recorded]) -> str:
     dissents = [(run, dissent) for run in runs for dissent in nodes.dissents(run)]
-    runs = [each for run in runs for each in run.by_node.values() or [run]]
+    conformance = Conformance(runs)
     style, script = ((_HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE),
@@ -31,20 +34,17 @@ def render(runs: Sequence[Recorded]) -> str:
         lstrip_blocks=True,
     )
 
-    def label(run: Recorded) -> str:
-        """Its folder's name, unless another run's is the same."""
-        is_unique = sum(other.folder.name == run.folder.name for other in runs) == 1
-        return run.folder.name if is_unique else run.name
-
     return templates.get_template("page.html.j2").render(
-        grid=Grid(runs),
+        conformance=conformance,
+        grid=conformance.grid,
+        titles={column.run: column.title for column in conformance.grid.columns},
         dissents=dissents,
         simulated=any(run.simulated for run in runs),
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
-        label=label,
-        facts=_facts,
+        cite=rules.cite,
+        facts=_facts(conformance.grid),
         tally=grid.tally,
         timeline_of=_timeline,
         changed_components=changed_components,
@@ -59,13 +59,21 @@ def _hash(inline: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 
 
-def _facts(row: Row) -> dict[str, Any]:
-    """What the filters go by."""
+def _facts(cases: Grid) -> dict[str, dict[str, Any]]:
+    """What the filters go by, for each case."""
+    causes = defaultdict(set)
+    for group in cases.failures:
+        for cell in group.members:
+            causes[cell.outcome.id].add(str(group.cause))
+    return {row.id: _facts_of(row, causes[row.id]) for row in cases.rows}
+
+
+def _facts_of(row: Row, causes: set[str]) -> dict[str, Any]:
     outcomes = [cell.outcome for cell in row.present]
     params = (f"{name}={value}" for each in outcomes for name, value in each.params.items())
     reasons = (text for each in outcomes for text in (each.signature, each.summary) if text)
     return {
-        "texts": sorted(map(printable, {row.id, *params, *reasons})),
+        "texts": sorted(map(printable, {row.id, *params, *reasons, *causes})),
         "statuses": sorted({each.status for each in outcomes}),
         "family": row.family,
         "rules": row.rules,
