@@ -49,7 +49,7 @@ def _candidates(
     "--among",
     metavar="A,...,B",
     default="",
-    help="The candidates, oldest first. Default: the catalogue's, or the folders beside A and B.",
+    help="The candidates, oldest first. Default: the catalogue's, or the builds beside A and B.",
 )
 @click.option(
     "--signature",
@@ -88,10 +88,11 @@ def command(
     as_json: bool,
     options: dict[str, str],
 ) -> None:
-    """Find the release, loader or driver at which a case under PATH began or ceased to fail.
+    """Find the release, loader or build at which a case under PATH began or ceased to fail.
 
     The last line is `first bad: X` with exit status 1, or for a fix `first good: X` with 0.
-    The adapter is each candidate's default, unless --adapter is given.
+    The adapter is each candidate's default, unless --adapter is given. With --axis library the
+    candidates are builds of an adapter, libsycl or UMF, and `stock` is the stack's own.
 
     \b
     Example: zelit bisect suites/accounting --axis driver --good builds/101 --bad builds/140
@@ -101,21 +102,21 @@ def command(
         for line in lines:
             click.echo(one_line(line), err=as_json)
 
-    if axis in options:
+    if axis in options and axis != "library":
         raise ZelitError(f"--{axis} is what varies here: give --good and --bad alone")
     span = axes.Axis.between(axis, good, bad, [name for name in among.split(",") if name])
     for end in (good, bad):
         query_release(axis, end)
     folder = folders.vacate(output) if output else folders.new_in_cache("bisections")
     trials = Trials(paths, axis, {"adapter": "default", **options}, folder, timeout)
-    # A slip is refused before anything is installed. A driver in between may be a failed build.
-    for candidate in (good, bad) if axis == "driver" else span.candidates:
+    # A slip is refused before anything is installed. A build in between may have failed.
+    for candidate in (good, bad) if axis in axes.BUILDS else span.candidates:
         trials.selection(candidate)
     folders.hold(folder)
 
     bisection = Bisection(span, trials, repeat, lambda step: say([wording.step(step)]))
     try:
-        progress.say(f"{len(span.candidates)} {axis}s from {good} to {bad}; running both ends")
+        progress.say(f"{len(span.candidates)} candidates from {good} to {bad}; running both ends")
         bisection.choose_failure(signature)
         say(wording.opening(bisection))
         bisection.find()

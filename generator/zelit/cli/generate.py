@@ -48,6 +48,8 @@ def command(
     output = output or writable_suites("-o DIR")
     if options and check:
         raise ZelitError(f"--check measures nothing, so it takes no --{next(iter(options))}")
+    if "library" in options:
+        raise ZelitError("a profile describes a release as it ships: leave out --library")
     if options:
         _calibrate(Selection.from_options(options), output)
     with progress.if_slow("rendering the cases"):

@@ -16,7 +16,7 @@ from zelit.errors import ZelitError, did_you_mean
 from zelit.harness.faults import FAULTS
 from zelit.install import cache
 from zelit.remote.address import FORMS
-from zelit.stacks import catalogue, loader, prefixes
+from zelit.stacks import catalogue, libraries, loader, prefixes
 from zelit.stacks.selection import ADAPTERS, Selection
 
 _OPTIONS = {
@@ -25,6 +25,10 @@ _OPTIONS = {
     "loader": ("RELEASE", f"A loader release, or `system`. Default: {Selection.loader}."),
     "device": ("NAME", f"One of {', '.join(device.NAMES)}. Default: {Selection.device}."),
     "driver": ("PATH", "A driver library, a .deb file, or a folder of packages, packed or not."),
+    "library": (
+        "FILE",
+        "Your own build of an adapter, libsycl or UMF, in place of the stack's. Repeatable.",
+    ),
     "fault": ("NAME", f"Plant one of {', '.join(FAULTS)}."),
 }
 
@@ -34,6 +38,7 @@ COMPLETERS = {
     "loader": completion.among(lambda: [*catalogue.LOADERS, loader.SYSTEM]),
     "device": completion.among(lambda: device.NAMES),
     "driver": completion.file,
+    "library": completion.file,
     "fault": completion.among(lambda: FAULTS),
 }
 
@@ -99,6 +104,10 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
+        builds = [file for value in arguments["library"] for file in libraries.split(value)]
+        if "" in arguments["library"]:  # from an unset variable: the stack's own would be tested
+            raise ZelitError("--library was given an empty name")
+        arguments["library"] = libraries.join(builds)
         given = {name: value for name in _OPTIONS if (value := arguments.pop(name))}
         _check_variables()
         for name, value in given.items():
@@ -107,7 +116,11 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
 
     for name, (metavar, text) in reversed(_OPTIONS.items()):
         option = click.option(
-            f"--{name}", metavar=metavar, help=text, shell_complete=COMPLETERS[name]
+            f"--{name}",
+            metavar=metavar,
+            help=text,
+            shell_complete=COMPLETERS[name],
+            multiple=name == "library",
         )
         option(with_options)
     return with_options

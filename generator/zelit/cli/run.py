@@ -144,8 +144,8 @@ def command(
     if junit:
         _make_way(Path(junit), output)
     if git_bisect:
-        # A missing driver is a commit that didn't build. Any other slip is wrong at every commit.
-        Selection.from_options(options | {"driver": None})
+        # A missing build is a commit that failed to build. Any other slip is wrong at every commit.
+        Selection.from_options(options | {"driver": None, "library": None})
 
     folder: Path | None
     with redirect_stdout(_Display(sys.stderr if as_json else sys.stdout)):

@@ -124,7 +124,8 @@ def _own_run(shard: Shard) -> str:
 
 def _selection(request: Request, shard: Shard) -> dict[str, str]:
     on_node: dict[str, str] = shard.record.get("selection") or {}
-    return on_node | {name: value for name, value in request.options.items() if name == "driver"}
+    paths = ("driver", "library")  # which the node knows only as copies
+    return on_node | {name: value for name, value in request.options.items() if name in paths}
 
 
 def _case_file(request: Request, case: str) -> str:

@@ -15,6 +15,7 @@ from zelit.install import cache
 from zelit.remote.target import Part, Target
 from zelit.resources import ROOT, SUITES
 from zelit.runner import record
+from zelit.stacks import libraries
 
 _CONFIGURATION = "lit.cfg.py"
 
@@ -46,6 +47,9 @@ class Payload:
         for name, value in target.options(options).items():
             if name == "driver" and value == options.get(name):
                 self.options += ["--driver", self._driver(Path(value))]
+            elif name == "library":
+                for file in map(Path.resolve, libraries.split(value)):
+                    self.options += ["--library", self._pack(name, file.parent, [file]) / file.name]
             else:
                 self.options.append(f"--{name}={value}")
 

@@ -15,6 +15,7 @@ from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
 from zelit.runner.record import Run
 from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
+from zelit.stacks import libraries
 from zelit.stacks.environment import Environment, provision
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
@@ -83,16 +84,16 @@ def _start(lit_config: Any) -> tuple[Closing, _Observed]:
     params = lit_config.params
     if params.get("resume"):
         run = Run.reopen(Path(params["resume"]))
-        run.describe(observed := _observe(params), resumed=True)
+        run.describe(observed := _observe(params, run.folder), resumed=True)
         (run.folder / DEVICE_LOST).unlink(missing_ok=True)
         return Closing(run), observed
     # Before anything can fail, or an earlier run's record would stand for this one.
     closing = Closing(Run.start(Path(params["run"]) if params.get("run") else None))
-    closing.run.describe(observed := _observe(params), resumed=False)
+    closing.run.describe(observed := _observe(params, closing.run.folder), resumed=False)
     return closing, observed
 
 
-def _observe(params: dict[str, str]) -> _Observed:
+def _observe(params: dict[str, str], logs: Path) -> _Observed:
     known = [*Selection.names(), *_OWN_PARAMS]
     for name in params:
         if name not in (*known, *_INNER_PARAMS):
@@ -100,10 +101,16 @@ def _observe(params: dict[str, str]) -> _Observed:
     selection = Selection.from_options(params)
     first, *others = provision(selection).each_adapter()  # a GPU is given one adapter at a time
     with progress.if_slow("trying the device"), parallel.Steps() as steps:
-        pending = [(each, steps.start(observe, each)) for each in others]
-        observed = [(first, observe(first)), *((each, seen.result()) for each, seen in pending)]
+        pending = [(each, steps.start(observe, each, logs)) for each in others]
+        observed = [
+            (first, observe(first, logs)),
+            *((each, seen.result()) for each, seen in pending),
+        ]
     for _, observation in observed:
         progress.say(one_line(observation.summary(selection.stack)))
+    libraries.check_tested(first.stack, [observation.adapter for _, observation in observed])
+    for name, file in first.stack.replaced.items():
+        progress.say(one_line(f"{name} is {file}, in place of the stack's own"))
     if selection.fault:
         progress.say(f"the fault {selection.fault} is planted")
     return observed

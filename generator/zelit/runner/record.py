@@ -213,6 +213,7 @@ def _set_up(observed: Sequence[tuple[Environment, Observation]]) -> dict[str, An
             "loader": first.loader,
             # A build keeps its path and version when it is rebuilt. The OpenCL runtime is pinned.
             "digests": {p.name: _digest(p) for p in libraries if "intelocl" not in p.name},
+            "replaced": {name: str(file) for name, file in environment.stack.replaced.items()},
             "adapters": {
                 each.adapter: {
                     "platform": each.platform,
@@ -240,7 +241,8 @@ def _tested(set_up: dict[str, Any]) -> dict[str, Any]:
             return {k: without(v) for k, v in value.items() if not (is_own(k) or is_own(v))}
         return [each for each in value if not is_own(each)] if isinstance(value, list) else value
 
-    return set_up | {"zelit": None, "stack": without(set_up["stack"])}
+    stack = set_up["stack"] and {"replaced": {}} | set_up["stack"]  # which older records lack
+    return set_up | {"zelit": None, "stack": without(stack)}
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], where: str = "") -> Iterable[str]:

@@ -27,6 +27,7 @@ _STACK = {
     **dict.fromkeys(("name", "release", "dpctl", "loader"), str),
     "adapters": {str: _ADAPTER},
     "digests?": {str: str},
+    "replaced?": {str: str},
 }
 _DEVICE = {"name": str, "pci_id": str, "driver_version": str}
 _DEVICES = {"name": str, "devices": [_DEVICE]}

@@ -9,7 +9,7 @@ from zelit.devices.backend import Device
 from zelit.errors import ZelitError
 from zelit.install import bundled, cache, native, parallel
 from zelit.resources import PACKAGE
-from zelit.stacks import bridge, loader, stack
+from zelit.stacks import bridge, libraries, loader, stack
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
 
@@ -59,7 +59,7 @@ class Environment:
             variables[_ADAPTER_VARIABLE] = str(int(self.selection.adapter == "v2"))
         if self.selection.fault:
             variables["ZELIT_FAULT"] = self.selection.fault
-        return self.device.selecting(variables)
+        return self.device.selecting(libraries.selecting(self.stack, variables))
 
     def numba_dpex_command(self) -> list[str]:
         """What runs a Python that has numba-dpex, within `variables`, if this is its stack."""
@@ -98,7 +98,15 @@ def provision(selection: Selection) -> Environment:
     device.check_fault(chosen.backend, selection.fault)
     if chosen.name in device.NAMES:
         selection = replace(selection, device=chosen.name)
-    return Environment(selection, installed, folder, chosen, library)
+    selection = replace(
+        selection, library=libraries.join(libraries.split(selection.library)) or None
+    )
+    installed = libraries.swap_in(installed, selection.library)
+    environment = Environment(selection, installed, folder, chosen, library)
+    libraries.warn_of_shadowed(installed)
+    if installed.replaced:
+        libraries.check_loadable(installed, environment.variables)
+    return environment
 
 
 def numba_dpex_environment() -> Environment:

@@ -1,28 +1,23 @@
 """What an environment really loads and offers, as a process in it sees. Nothing is assumed."""
 
 import json
-import os
 import re
-import subprocess
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from zelit.devices import device, host
+from zelit.devices import device
 from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
 from zelit.harness.raw.devices import CHOICE
-from zelit.stacks import sysman
+from zelit.stacks import libraries, sysman
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
-from zelit.stacks.selection import Selection
-from zelit.trace import dialects
+from zelit.stacks.first_program import RECORDED, Program, callers_variables
 from zelit.trace.ledger import Ledger
 
-_RECORDED = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_", "ONEAPI_", "UMF_", "NEO", "ZELIT_")
-_DEVICE_SAYS = re.compile("zelit-(refdev|card): ")
-_SECONDS = 120
+_OBSERVER = "zelit.harness.observe"
 _SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
 
 
@@ -91,31 +86,19 @@ class Observation:
 
 def run_traced(environment: Environment, module: str, *arguments: str, **variables: str) -> bytes:
     """Run a program of the harness to a clean exit, and return its trace."""
-    try:
-        done = subprocess.run(
-            [environment.python, "-P", "-m", module, *arguments],
-            env={**environment.variables, "UR_L0_DEBUG": "1", **variables},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired as expired:
-        raise _unusable(environment, f"hung for {_SECONDS} s", expired.stdout or b"") from None
-    if done.returncode:
-        raise _unusable(environment, f"ended with status {done.returncode}", done.stdout)
-    return done.stdout
+    return Program(environment, [module, *arguments], variables).run()
 
 
-def observe(environment: Environment) -> Observation:
+def observe(environment: Environment, logs: Path | None = None) -> Observation:
     """Run one kernel, and refuse if the libraries or the adapter aren't those asked for."""
+    program = Program(
+        environment.with_options(fault=None), [_OBSERVER], {}, logs, writes_report=True
+    )
     with tempfile.NamedTemporaryFile() as file:
-        healthy = environment.with_options(fault=None)
-        trace = run_traced(healthy, "zelit.harness.observe", file.name)
+        trace = program.run(file.name)
         report = json.load(file)
     if not report["devices"]:
-        raise _unusable(environment, "found no Level Zero GPU", trace)
+        raise program.failure("found no Level Zero GPU", trace)
     ledger = list(Ledger().read(trace.splitlines()))
     observation = Observation(
         adapter="v2" if report["platform"].endswith("V2") else "v1",
@@ -125,7 +108,7 @@ def observe(environment: Environment) -> Observation:
         variables={
             name: value
             for name, value in sorted(environment.variables.items())
-            if name.startswith(_RECORDED)
+            if name.startswith(RECORDED)
         },
         backend=device.answering(environment.device, [each["name"] for each in report["devices"]]),
         driver_release=environment.device.driver_release,
@@ -153,6 +136,7 @@ def _check(environment: Environment, observed: Observation) -> None:
         taken = f"adapter {asked} was asked for, but the runtime took {observed.adapter}"
         raise ZelitError("\n  ".join([taken, *callers_variables(environment)]))
     device.check_loaded(environment.device, observed.libraries)
+    libraries.check_loaded(environment.stack, observed.adapter, observed.libraries)
     # A library must come from the first of our folders that has one of its name.
     folders = environment.library_folders
     for mapped in map(Path, observed.libraries):
@@ -168,32 +152,3 @@ def _check(environment: Environment, observed: Observation) -> None:
                 f"{stem} was to come from {ours}, but {mapped} was loaded. "
                 "Is LD_PRELOAD set, or has a library a run path of its own?"
             )
-
-
-def callers_variables(environment: Environment) -> list[str]:
-    """A sentence on the exported variables that reach the stack, if there are any."""
-    given = environment.variables
-    names = [name for name in sorted(os.environ) if given.get(name) == os.environ[name]]
-    theirs = [name for name in names if name.startswith(_RECORDED) and name != "ZELIT_CACHE"]
-    spelt = ", ".join(f"{name}={os.environ[name]}" for name in theirs)
-    return [f"Your environment sets {spelt}. Unset what you didn't mean to test."] if spelt else []
-
-
-def _unusable(environment: Environment, what: str, trace: bytes) -> ZelitError:
-    ledger = Ledger()
-    list(ledger.read(trace.splitlines()))
-    output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
-    if ledger.stop and ledger.stop.text:
-        details = [ledger.stop.text, *(line for line in output if _DEVICE_SAYS.search(line))][:3]
-    else:
-        details = [line for line in output if not dialects.is_trace(line)][-5:]
-    details += map(str, ledger.findings[:3])
-    if environment.selection.loader != Selection.loader:
-        details.append(
-            "The loader may be too old for this adapter: try the default, or adapter v1."
-        )
-    details += callers_variables(environment)
-    if not environment.device.driver:
-        details += host.hints()
-    where = ", ".join(f"{name} {value}" for name, value in environment.selection.options().items())
-    return ZelitError("\n  ".join([f"a first small program {what} ({where})", *details]))

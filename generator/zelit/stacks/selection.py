@@ -8,7 +8,7 @@ from zelit.devices import device
 from zelit.errors import unknown
 from zelit.harness.faults import FAULTS
 from zelit.install import bundled
-from zelit.stacks import catalogue, loader, stack
+from zelit.stacks import catalogue, libraries, loader, stack
 
 ADAPTERS = ("v1", "v2", "default")
 
@@ -25,11 +25,13 @@ class Selection:
     device: str = device.AUTO
     driver: str | None = None
     fault: str | None = None
+    library: str | None = None  # one file, or several with colons between them
 
     def __post_init__(self) -> None:
         stack.check_name(self.stack)
         loader.check_name(self.loader)
         device.check_name(self.device, self.driver_path)
+        libraries.identify(self.library)
         if self.adapter not in (None, *ADAPTERS):
             raise unknown("adapter", self.adapter, ADAPTERS)
         if self.fault is not None and self.fault not in FAULTS:

@@ -2,8 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from packaging.version import Version
@@ -27,6 +27,7 @@ class Stack:
     libraries: tuple[Path, ...]  # libsycl's folder comes first
     headers: Path
     lender: str | None = None  # the stack in the bundle whose dpctl and bridge it uses
+    replaced: Mapping[str, Path] = field(default_factory=dict, hash=False)  # by --library
 
     @property
     def adapters(self) -> list[str]:

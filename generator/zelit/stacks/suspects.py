@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zelit.devices import device
 from zelit.devices.backend import Device
-from zelit.stacks import loader, resident, stack
+from zelit.stacks import libraries, loader, resident, stack
 from zelit.stacks.environment import Environment
 from zelit.stacks.selection import Selection
 from zelit.stacks.stack import Stack
@@ -31,7 +31,7 @@ class Suspects:
     @property
     def takes_a_stack(self) -> bool:
         """Else the caller's variables and run paths choose the runtime."""
-        return "stack" in self.options or self.device.backend.brings_stack
+        return bool({"stack", "library"} & self.options.keys()) or self.device.backend.brings_stack
 
     @property
     def runtime_from(self) -> str:
@@ -49,7 +49,11 @@ class Suspects:
     def environment(self, runtime: Stack | None = None) -> Environment:
         """On the selected stack, or on `runtime`. It has no bridge, so nothing is compiled."""
         runtime = runtime or stack.install(self.selection.stack)
-        return Environment(self.selection, runtime, self.install_loader(), self.device, None)
+        runtime = libraries.swap_in(runtime, self.selection.library)
+        environment = Environment(self.selection, runtime, self.install_loader(), self.device, None)
+        if runtime.replaced:
+            libraries.check_loadable(runtime, environment.variables)
+        return environment
 
     @property
     def _ours(self) -> str:

@@ -51,8 +51,11 @@ def subject(options: Mapping[str, str]) -> Subject:
         "loader": suspects.loader_from == CONTROL,
         "adapter": selection.adapter in ("v1", "v2"),
         "driver": selection.driver,
+        "library": selection.library,
     }
-    swaps = [f"{name} {options[name]}" for name, swapped in is_swapped.items() if swapped]
+    swaps = [
+        f"{name} {getattr(selection, name)}" for name, swapped in is_swapped.items() if swapped
+    ]
     if suspects.takes_a_stack:
         return Subject(suspects.environment().variables, swaps=swaps)
     # The program is to meet the caller's own environment, with nothing but the swaps on top.

@@ -1,1 +1,1 @@
-"""Finding the release, loader or driver that changed a case."""
+"""Finding the release, loader, driver or library that changed a case."""

@@ -1,5 +1,6 @@
 """The candidates between the good end and the bad one."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from zelit.errors import ZelitError, did_you_mean
 from zelit.files import expand
 from zelit.stacks import catalogue
 
-NAMES = ("stack", "loader", "driver")  # each is also the option that selects a candidate
+NAMES = ("stack", "loader", "driver", "library")  # each is the option that selects a candidate
+BUILDS = ("driver", "library")  # whose candidates are paths
+STOCK = "stock"  # as a library: the one that the stack came with
 
 _CATALOGUED = {"stack": catalogue.RELEASES, "loader": catalogue.LOADERS}
 
@@ -24,8 +27,8 @@ class Axis:
 
     @classmethod
     def between(cls, name: str, good: str, bad: str, among: Sequence[str] = ()) -> "Axis":
-        """`among` is oldest first. Without it: the catalogue, or the drivers' neighbours."""
-        if name == "driver":
+        """`among` is oldest first. Without it: the catalogue, or the builds' neighbours."""
+        if name in BUILDS:
             good, bad, *among = (str(expand(each)) for each in (good, bad, *among))
         if good == bad:
             raise ZelitError(f"--good and --bad are both {good}")
@@ -41,11 +44,13 @@ class Axis:
 
 
 def _in_order(name: str, good: str, bad: str) -> list[str]:
-    if name == "driver":
+    if name == "library" and STOCK in (good, bad):
+        return [STOCK, bad if good == STOCK else good]
+    if name in BUILDS:
         return _neighbours(Path(good), Path(bad))
     for end in (good, bad):
         if not catalogue.is_number(end):
-            hint = " For a driver's folder, add --axis driver." if Path(end).exists() else ""
+            hint = " For a build, add --axis driver or library." if Path(end).exists() else ""
             raise ZelitError(
                 f"{end} is no release number. {did_you_mean(end, _CATALOGUED[name])}"
                 f"Its place among the {name}s is unknown: "
@@ -55,19 +60,26 @@ def _in_order(name: str, good: str, bad: str) -> list[str]:
 
 
 def _neighbours(good: Path, bad: Path) -> list[str]:
-    """The folders, or else the files, beside the two ends. Numbers in names sort as numbers."""
+    """The paths that differ from the ends in the same one name. Numbers sort as numbers.
+
+    So builds/101/lib/a.so and builds/140/lib/a.so have builds/*/lib/a.so between them.
+    """
     for end in (good, bad):
         if not end.exists():
             raise ZelitError(f"{end}: no such file or folder")
-    if good.parent != bad.parent or good.is_dir() != bad.is_dir():
+    pairs = list(zip(good.parts, bad.parts, strict=False))
+    differing = [place for place, (one, other) in enumerate(pairs) if one != other]
+    if len(good.parts) != len(bad.parts) or len(differing) != 1 or good.is_dir() != bad.is_dir():
         raise ZelitError(
-            f"{good} and {bad} are not side by side: list the drivers, oldest first, with --among"
+            f"{good} and {bad} are not side by side: list the builds, oldest first, with --among"
         )
+    top, rest = Path(*good.parts[: differing[0]]), good.parts[differing[0] + 1 :]
     try:
-        beside = {path for path in good.parent.iterdir() if path.is_dir() == good.is_dir()}
+        places = [entry.joinpath(*rest) for entry in top.iterdir()]
     except OSError as error:
-        raise ZelitError(f"{good.parent}: {error.strerror}") from error
-    return sorted(map(str, beside | {good, bad}), key=_naturally)
+        raise ZelitError(f"{top}: {error.strerror}") from error
+    is_alike = os.path.isdir if good.is_dir() else os.path.isfile
+    return sorted(map(str, {*filter(is_alike, places), good, bad}), key=_naturally)
 
 
 def _naturally(name: str) -> list[int | str]:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from zelit import progress
 from zelit.runner import launch
+from zelit.stacks import libraries
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
+from zelit.triage.bisect.axis import STOCK
 from zelit.triage.recorded import Recorded
 
 
@@ -29,6 +31,9 @@ class Trials:
         self._count = 0
 
     def selection(self, candidate: str, **options: str) -> Selection:
+        if self._axis == "library":  # beside those that --library gives to every candidate
+            builds = libraries.split(None if candidate == STOCK else candidate)
+            candidate = libraries.join([*libraries.split(self._options.get("library")), *builds])
         return Selection.from_options({**self._options, self._axis: candidate, **options})
 
     def run(self, candidate: str, **options: str) -> Recorded:

@@ -38,8 +38,7 @@ def conclusion(bisection: Bisection) -> Iterator[str]:
     yield from _cause(bisection)
     yield from (f"warning: {warning}" for warning in _warnings(bisection))
     yield f"the runs are in {bisection.trials.folder}"
-    if _is_simulated(bisection):
-        yield "SIMULATED: the reference device ran this on the CPU, and no GPU took part"
+    yield from dict.fromkeys(run.simulation for run in (old_run, new_run) if run.simulation)
     suspects = _span(bisection)[1:]
     answer = suspects[0] if len(suspects) == 1 else f"one of {', '.join(suspects)}"
     yield f"first {'good' if bisection.axis.seeks_fix else 'bad'}: {answer}"
