@@ -10,7 +10,7 @@ from typing import Any
 from zelit.devices import device
 from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
-from zelit.harness.raw.devices import CHOICE
+from zelit.harness.level_zero.devices import CHOICE
 from zelit.stacks import libraries, sysman
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES

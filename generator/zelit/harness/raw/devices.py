@@ -1,3 +1,0 @@
-from zelit.harness.level_zero.devices import CHOICE
-
-__all__ = ["CHOICE"]
