@@ -24,7 +24,10 @@ def test_the_drivers_result_stands_beside_urs(captured, explained):
     assert finding["detail"] == (
         "zeContextMakeMemoryResident(size=1) -> ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY; "
         "the memory is another device's, so this is peer access that was refused; "
-        "beneath urContextCreate(DeviceCount=2) -> UR_RESULT_ERROR_UNKNOWN"
+        "beneath urContextCreate(DeviceCount=2) -> UR_RESULT_ERROR_UNKNOWN; "
+        "the backtrace at line 102 ends in dpctl or dpnp "
+        "(dpctl._sycl_context.SyclContext.__cinit__, _sycl_context.pyx:305); "
+        'the log says "dpctl._sycl_context.SyclContextCreationError: Context failed to be created."'
     )
     assert finding["result"] in captured("peer-residency").splitlines()[finding["line"] - 1]
 

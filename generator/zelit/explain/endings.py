@@ -1,22 +1,25 @@
 """How a rank's log ends. An open call is a finding only if the log shows that the process died."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from zelit.explain.explanation import CRASH, Item
+from zelit.explain.explanation import Item
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
 from zelit.trace import findings
 from zelit.trace.events import Entry, Return
-from zelit.trace.remarks import Death, RuntimeEntry
+from zelit.trace.remarks import CRASH, Death, RuntimeEntry
 
 _SHOWN = 3  # open calls, for each process
 
 
-def items(rank: Rank) -> Iterator[Item]:
+def items(rank: Rank, hang: Item | None) -> Iterator[Item]:
+    """`hang` is the kernel's report of one, wherever it stands in the log."""
     unreturned = [item for process in rank.witnesses for item in _unreturned(process, rank)]
     death = rank.death
     if death is None:
-        yield from unreturned
+        for entry in _still_open(rank) if hang else ():
+            detail = "never returned: it hangs, as the kernel reports that the GPU timed out"
+            yield Item(findings.UNRETURNED_CALL, entry.line, detail, entry.call)
         return
     is_hang = not rank.was_busy
     above = next((each for each in reversed(rank.runtime.open) if each.line < death.line), None)
@@ -28,25 +31,26 @@ def items(rank: Rank) -> Iterator[Item]:
     yield from unreturned
     if death.is_crash and not rank.abort:
         detail = f"the process died of {death.how}"
-        yield Item(CRASH, death.line, detail + ("" if unreturned else _last_seen(rank, death)))
+        detail += "" if unreturned else _last_seen(rank, death)
+        yield Item(CRASH, death.line, detail, quotes=rank.last_words.quotes)
     elif rank.abort and not unreturned:
         rank.abort.detail += _last_seen(rank, death)
 
 
-def notes(rank: Rank) -> Iterator[str]:
+def notes(rank: Rank, hang: Item | None) -> Iterator[str]:
     if rank.death and not rank.death.is_crash:
         stop = rank.death
         yield f"The process was stopped by {stop.how} (line {stop.line}){_last_seen(rank, stop)}."
-    if rank.death:
-        return
-    still_open: list[Entry | RuntimeEntry] = [
-        entry for process in rank.witnesses for entry in _open(process)
-    ]
-    for entry in still_open or rank.runtime.open[-1:]:
+    for entry in () if rank.death or hang else _still_open(rank):
         yield (
             f"The log ends inside {entry.call}, entered at line {entry.line}, and doesn't say why: "
             "a cut log, a crash and a hang all look like this."
         )
+
+
+def _still_open(rank: Rank) -> Sequence[Entry | RuntimeEntry]:
+    beneath = [entry for process in rank.witnesses for entry in _open(process)]
+    return beneath or rank.runtime.open[-1:]
 
 
 def _open(process: Process) -> list[Entry]:

@@ -4,10 +4,7 @@ from dataclasses import dataclass, field
 
 FAULT, CLEAN, INCONCLUSIVE = "fault", "clean", "inconclusive"
 
-# The kinds of finding that a case's ledger doesn't have.
-RUNTIME_ERROR, PAGE_FAULT = "runtime-error", "page-fault"
-DRIVER_ABORT, CRASH = "driver-abort", "crash"
-
+_MAX_QUOTES = 5
 _NOUNS = {
     "memory": "allocation",
     "list": "command list",
@@ -35,6 +32,14 @@ class Item:
     owner: str | None = None  # of a known leak
     rank: str | None = None
     pid: str | None = None
+    backtrace: str | None = None  # what one shows of it, as a clause
+    quotes: list[str] = field(default_factory=list)  # the log's own words about it
+    layer: str | None = None  # the likely one: see trace/layers.py
+    next_step: str | None = None
+
+    def quote(self, text: str | None) -> None:
+        if text and text not in self.quotes and len(self.quotes) < _MAX_QUOTES:
+            self.quotes.append(text)
 
 
 @dataclass(frozen=True)
@@ -72,3 +77,7 @@ def noun(kind: str) -> str:
 
 def counted(count: int, kind: str) -> str:
     return f"{count:,} {noun(kind)}{'' if count == 1 else 's'}"
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

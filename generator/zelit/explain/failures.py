@@ -2,16 +2,23 @@
 
 import re
 
-from zelit.explain.explanation import RUNTIME_ERROR, Item
+from zelit.explain.explanation import Item
 from zelit.trace import findings, results
 from zelit.trace.events import Return
-from zelit.trace.remarks import RUNTIME_SUCCESS, Complaint, RuntimeReturn
+from zelit.trace.remarks import RUNTIME_ERROR, RUNTIME_SUCCESS, Complaint, RuntimeReturn
 
 MAX_ITEMS = 200  # unlike ones, for each rank
 
 # As results.is_harmless, a layer up: SYCL asks, and has another way if the answer is no.
 _QUESTION = re.compile(r"Get|^get|SelectBinary")
 _REFUSALS = ("UNSUPPORTED_FEATURE", "INVALID_KERNEL_NAME")
+_HAS_A_FALLBACK = re.compile(
+    r"(?:Program(?:Build|Compile|Link)|Is[A-Z]\w+|USM(?:Import|Release))Exp$"
+    r"|(?:KernelCreate|Advise|Prefetch)$"
+)
+_ON_THE_WAY_OUT = re.compile(r"Release|GetLastError|TearDown")
+_LACKING = ("UNSUPPORTED_FEATURE", "UNSUPPORTED_VERSION", "NOT_AVAILABLE", "INVALID_KERNEL_NAME")
+_THROWN = re.compile(r"what\(\)|\wError: |[Ee]xception")
 _GRAVE = ("DEVICE_LOST", "UNKNOWN", "OUT_OF_HOST_MEMORY", "OUT_OF_DEVICE_MEMORY", "RESOURCES")
 _TELLING = re.compile(r"\b(?:size|DeviceCount|numDevices)=\d{1,20}\b")
 
@@ -22,12 +29,14 @@ class Failures:
     def __init__(self) -> None:
         self.harmless = 0
         self.dropped = 0  # beyond MAX_ITEMS
+        self.by_line: dict[int, Item] = {}  # what each of the first messages was taken for
         self._items: dict[tuple[str | None, ...], Item] = {}
         self._sources: dict[tuple[str | None, ...], str] = {}
         self._rising: Item | None = None  # a failure that no call of UR's has yet answered for
         self._latest: Item | None = None
         self._hidden_beneath: Return | None = None
         self._hidden_above: RuntimeReturn | None = None
+        self._is_hidden_last = False  # the program has done nothing since
 
     @property
     def items(self) -> list[Item]:
@@ -60,6 +69,8 @@ class Failures:
         cause, declined = self._rising, self._hidden_beneath
         if not event.is_inner:
             self.runtime_entered()
+        if self._is_hidden_last and not _ON_THE_WAY_OUT.search(event.call or ""):
+            self._is_hidden_last = False
         if event.result in RUNTIME_SUCCESS:
             if cause:
                 self._swallowed(cause, event)
@@ -67,30 +78,59 @@ class Failures:
             self._rose_to(cause, event)
         elif _is_harmless(event.call or "", event.result):
             self.harmless += 1
-            self._hidden_above = event
+            self._hidden_above, self._is_hidden_last = event, True
         else:
             self._runtime_failed(event, declined)
 
+    def aborted(self) -> None:
+        """A refusal was not harmless if the program's next act was to abort."""
+        if self._is_hidden_last:
+            self._unhide()
+
     def complained(self, complaint: Complaint) -> None:
-        line, result, call = complaint
-        if result.startswith("ZE_"):
-            if call and results.is_harmless(call, result) and "Init" not in call:
-                self.driver_declined(Return(line, "", call, result, ""))
-            elif call or not self._has(result):
-                kind = findings.FAILED_CALL if call else RUNTIME_ERROR
-                self.driver_failed(Item(kind, line, "", call, result), "message")
-        elif self._has(result):
+        item = self._drivers(complaint) if "ZE_" in complaint.result else self._urs(complaint)
+        if item is None or complaint.is_debug:
             return
-        elif self._hidden_above and self._hidden_above.result == result:
-            self.harmless -= 1
-            self._runtime_failed(self._hidden_above, None)
+        if item.count == 1:
+            item.quote(complaint.quote)
+        if len(self.by_line) < MAX_ITEMS:
+            self.by_line[complaint.line] = item
+
+    def _drivers(self, complaint: Complaint) -> Item | None:
+        line, result, call = complaint[:3]
+        # A program that prints a refusal minds it, unless the driver merely lacks the query.
+        is_minded = not complaint.is_debug and not result.endswith(_LACKING)
+        is_minded |= _THROWN.search(complaint.quote) is not None
+        if call and results.is_harmless(call, result) and "Init" not in call and not is_minded:
+            self.driver_declined(Return(line, "", call, result, ""))
+            return None
+        if not call and (known := self._with(result)):
+            return known
+        kind = findings.FAILED_CALL if call else RUNTIME_ERROR
+        self.driver_failed(Item(kind, line, "", call, result), "message")
+        return self._latest
+
+    def _urs(self, complaint: Complaint) -> Item | None:
+        line, result, call = complaint[:3]
+        if known := self._with(result):
+            return known
+        if self._hidden_above and self._hidden_above.result == result:
+            self._unhide()
         elif (latest := self._latest) and latest.runtime_result is None and _is_drivers(latest):
             latest.runtime_result = result
         else:
-            self.add(Item(RUNTIME_ERROR, line, "", call, result), "message")
+            return self.add(Item(RUNTIME_ERROR, line, "", call, result), "message")
+        return self._latest
 
-    def _has(self, result: str) -> bool:
-        return any(result in (item.result, item.runtime_result) for item in self._items.values())
+    def _unhide(self) -> None:
+        if self._hidden_above:
+            self.harmless -= 1
+            self._runtime_failed(self._hidden_above, None)
+        self._hidden_above, self._is_hidden_last = None, False
+
+    def _with(self, result: str) -> Item | None:
+        items = self._items.values()
+        return next((each for each in items if result in (each.result, each.runtime_result)), None)
 
     def _runtime_failed(self, event: RuntimeReturn, declined: Return | None) -> None:
         if declined:  # not so harmless after all
@@ -137,7 +177,7 @@ def _is_drivers(item: Item) -> bool:
 def _is_harmless(call: str, result: str) -> bool:
     if result.endswith(_GRAVE):
         return False
-    if result.endswith(_REFUSALS) and call.endswith(("Exp", "KernelCreate", "Advise", "Prefetch")):
+    if result.endswith(_REFUSALS) and _HAS_A_FALLBACK.search(call):
         return True
     return _QUESTION.search(call) is not None
 

@@ -41,7 +41,7 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
     if is_unanswered and not rank.runtime.has_entries:
         yield BlindSpot(
             "Which of the SYCL runtime's calls the driver failed beneath, if any.",
-            "Add (before 2025.0, SYCL_PI_TRACE=2 in its place)",
+            "Before runtime 2025.0, set SYCL_PI_TRACE=2. From then on, set",
             ("SYCL_UR_TRACE=2",),
         )
 

@@ -9,6 +9,7 @@ from typing import BinaryIO
 from zelit.errors import ZelitError
 from zelit.explain import opening
 from zelit.explain.json_lines import JsonLines
+from zelit.trace.dialects import iprof
 
 MAX_LINE = 1 << 20  # characters
 
@@ -26,6 +27,7 @@ class Log:
         self._name = name
         self._count = 0
         self._json = JsonLines()
+        self._iprof = iprof.Folding()
 
     def __iter__(self) -> Iterator[str]:
         return itertools.chain.from_iterable(self._batches())
@@ -86,7 +88,9 @@ class Log:
         lines = _cleaned(text).split("\n")
         self._count += len(lines)
         if '"' in text:
-            return [_cleaned(self._json.message(line)) if '"' in line else line for line in lines]
+            lines = [_cleaned(self._json.message(each)) if '"' in each else each for each in lines]
+        if self._iprof.begun or iprof.SIGN in text:
+            lines = list(map(self._iprof.fold, lines))
         return lines
 
 

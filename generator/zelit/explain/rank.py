@@ -4,17 +4,26 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from zelit.explain import wording
-from zelit.explain.explanation import DRIVER_ABORT, PAGE_FAULT, Item
+from zelit.explain import arguments, wording
+from zelit.explain.explanation import Item
 from zelit.explain.failures import MAX_ITEMS, Failures, failed_call
+from zelit.explain.messages import Messages
 from zelit.explain.process import INITS, LIFETIMES, Process
 from zelit.explain.runtime import APP, Runtime
 from zelit.explain.stack import Stack
 from zelit.trace import calls, findings, markers, remarks, results
 from zelit.trace.calls import KERNEL, MODULE
-from zelit.trace.dialects import messages, threads
+from zelit.trace.dialects import deaths, threads
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
-from zelit.trace.remarks import Balance, Complaint, Death, Remark, RuntimeReturn
+from zelit.trace.remarks import (
+    DRIVER_ABORT,
+    PAGE_FAULT,
+    Balance,
+    Complaint,
+    Death,
+    Remark,
+    RuntimeReturn,
+)
 
 _MAX_THREADS = 4096  # remembered; more only cost a look-up
 _STILL_BUSY = 1.0  # seconds: a call entered less long before a stop is no hang
@@ -34,21 +43,24 @@ class Rank:
         self.processes: list[Process] = []
         self.runtime = Runtime()
         self.failures = Failures()
+        self.messages = Messages(self.failures)
         self.table: list[Balance] = []  # the rows that don't balance
         self.has_table = False
         self.is_case = False
         self.was_busy = False  # when it was stopped
         self.death: Death | None = None
+        self.last_words = Item(remarks.CRASH, 0, "")  # holds the quotes of every death
         self.abort: Item | None = None
         self.failed_init: Item | None = None  # stands only if no other attempt succeeds
         self.cut: str | None = None
         self.like_dpctls: set[tuple[str, int | None]] = set()  # live modules and kernels
         self._has_driver = False
+        self._nulls = arguments.NullArguments()
         self._stack = stack
         self._new_process = new_process
         self._current: dict[tuple[str, str], Process] = {}  # by source and process id
         self._by_thread: dict[str, Process] = {}
-        self.handlers: dict[type, Callable[[Any], None]] = {
+        self.handlers: dict[type, Callable[[Any], object]] = {
             Entry: self._entered,
             Return: self._returned,
             Marker: self._marked,
@@ -65,6 +77,7 @@ class Rank:
             remarks.Complaint: self._complained,
             remarks.Balance: self._balanced,
             remarks.Fact: stack.learn,
+            **self.messages.handlers,
         }
 
     @property
@@ -123,7 +136,9 @@ class Rank:
                 ledger.has_values = True
             else:
                 process.not_ready_at = event.line
-            ledger.entries.pop(event.thread, None)
+            entry = ledger.entries.pop(event.thread, None)
+            if event.call == arguments.SET:
+                self._nulls.set(event, entry)
             return
         entry = ledger.entries.get(event.thread)
         if entry and entry.call != event.call:  # one that has no return line
@@ -132,6 +147,8 @@ class Rank:
             event = event._replace(arguments=f"{event.arguments}, {entry.arguments}")
         if event.call in _ASKED:
             self._learn(event, process)
+        elif self._nulls.by_kernel and event.call in calls.LAUNCHES:
+            self._nulls.launched(event)
         ledger.caller = self.runtime.caller
         if ledger.caller == APP and event.call.startswith("zeMemFree"):
             self.runtime.give_up(event.number("ptr"), event.line)
@@ -145,7 +162,13 @@ class Rank:
         if event.call in INITS:
             process.has_start = True
             self._has_driver |= event.result == SUCCESS
-            self.failed_init = None if self._has_driver else self.failed_init or failed_call(event)
+            if self._has_driver:
+                self.failed_init = None
+            elif self.failed_init is None:
+                self.failed_init = failed_call(event)
+                self.failed_init.detail = "so the program has no GPU"
+            elif event.call != self.failed_init.call:
+                self.failed_init.detail = f"{event.call} failed too, so the program has no GPU"
         elif event.call == "zeModuleCreate":
             if "phBuildLog=nullptr" in event.arguments:  # the runtime always asks for one
                 self.like_dpctls.add((MODULE, event.number("phModule")))
@@ -181,7 +204,9 @@ class Rank:
             self.failures.runtime_returned(event)
 
     def _complained(self, complaint: Complaint) -> None:
-        if not self._is_tables_verdict(complaint.result):
+        if self._is_tables_verdict(complaint.result):
+            self.messages.ignored.add(complaint.line)
+        else:
             self.failures.complained(complaint)
 
     def _is_tables_verdict(self, result: str) -> bool:
@@ -204,9 +229,15 @@ class Rank:
             process.gap()
 
     def _died(self, death: Death) -> None:
-        if self.table and death.how in (messages.UNCAUGHT, "SIGABRT"):
-            return  # as above
-        self.death = self.death or death
+        if death.how.startswith((deaths.UNCAUGHT, "SIGABRT")):
+            if self.table:
+                return  # as above
+            self.failures.aborted()
+        self.last_words.quote(death.quote)
+        if self.death is None or (death.is_crash and not self.death.is_crash):
+            self.death = death
+        elif death.how == deaths.IN_NATIVE_CODE and "native" not in self.death.how:
+            self.death = self.death._replace(how=f"{self.death.how} in native code, called from Go")
         for process in self._current.values():
             process.death = process.death or death
 
@@ -230,6 +261,7 @@ class Rank:
                 fate = f"freed at line {memory.destroyed_at}" if memory.destroyed_at else "live"
                 item.detail += f", in {wording.label(memory)} ({fate})"
                 return
+        self._nulls.explain(item, fault.address)
 
     def _missed(self, missing: MissingCall) -> None:
         detail = "the reference device lacks this call"
@@ -254,9 +286,9 @@ class Rank:
             return
         number, self.was_busy = int(match[2]), float(match[3]) < _STILL_BUSY
         if match[1] == "signal":
-            self._died(messages.by_signal(marker.line, number))
+            self._died(deaths.by_signal(marker.line, number))
         elif 128 < number < 160 and (self.processes or self.runtime.has_entries):
-            death = messages.by_signal(marker.line, number - 128)
+            death = deaths.by_signal(marker.line, number - 128)
             self._died(death._replace(how=f"{death.how}, to judge by exit status {number}"))
         else:
             self.runtime.process.has_exit = True

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from zelit.errors import ZelitError
-from zelit.explain import endings, leaks, limits
-from zelit.explain.explanation import CLEAN, CRASH, DRIVER_ABORT, FAULT, Explanation, Item
+from zelit.explain import advice, endings, leaks, limits
+from zelit.explain.explanation import CLEAN, FAULT, Explanation, Item
 from zelit.explain.log import Log
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
@@ -13,9 +13,13 @@ from zelit.explain.runtime import ANYONE
 from zelit.explain.stack import Stack
 from zelit.trace import findings
 from zelit.trace.dialects import mixed
-from zelit.trace.remarks import RUNTIME_SUCCESS, Death
+from zelit.trace.remarks import CRASH, DRIVER_ABORT, GPU_HANG, RUNTIME_SUCCESS, Death
 
 MAX_PROCESSES = 4096  # and as many ranks
+_UNKNOWN_FORMAT = (
+    "The log is in no format that zelit knows: it holds no trace, backtrace, kernel message or "
+    "error message of this stack."
+)
 
 
 def explain(stream: BinaryIO, name: str) -> Explanation:
@@ -34,6 +38,8 @@ def explain(stream: BinaryIO, name: str) -> Explanation:
     explanation.dialects = [name for name in mixed.DIALECTS if name in parser.dialects]
     if not parser.lines:
         explanation.notes.append("The log is empty. Traces go to stderr: was it saved with 2>&1?")
+    elif not explanation.dialects:
+        explanation.notes.insert(0, _UNKNOWN_FORMAT)
     explanation.notes += log.notes
     return explanation
 
@@ -54,29 +60,43 @@ class _Reading:
     def conclude(self) -> Explanation:
         stack = self._stack
         result = Explanation(simulated=stack.simulated, versions=stack.versions)
+        reported = (item for rank in self.ranks.values() for item in rank.messages.kernel.items())
+        hang = next((item for item in reported if item.kind == GPU_HANG), None)
+        unexplained: list[str] = []
         for rank in self.ranks.values():
-            items = list(self._items(rank))
+            was_stopped = rank.death is not None and not rank.death.is_crash
+            items = rank.messages.weave(self._items(rank, hang), self._works_at(rank), was_stopped)
+            unexplained += rank.messages.unexplained()
             for item in items:
                 item.rank = rank.name
                 (result.known if item.owner else result.findings).append(item)
             prefix = "" if rank.name is None else f"Rank {rank.name}: "
-            notes = (*endings.notes(rank), *leaks.notes(rank, stack, items), *limits.notes(rank))
+            notes = [*endings.notes(rank, hang), *leaks.notes(rank, stack, items)]
+            notes += (*rank.messages.notes, *limits.notes(rank))
             result.notes += (prefix + note for note in notes)
             result.harmless += rank.failures.harmless
         # The lines of a launcher or a server have no calls, and that is no blind spot.
         traced = [rank for rank in self.ranks.values() if rank.witnesses or rank.has_table]
         spots = [spot for rank in traced for spot in limits.blind_spots(rank, stack)]
         result.blind_spots = list(dict.fromkeys(spots)) if traced else [limits.no_calls()]
-        result.notes = list(dict.fromkeys(result.notes))
+        result.notes = list(dict.fromkeys([*result.notes, *stack.notes]))
         result.findings.sort(key=_importance)
+        advice.give(result.findings)
         is_unclear = any(item.owner == ANYONE for item in result.known)
         if result.findings:
             result.verdict = FAULT
         elif traced and not is_unclear and all(map(limits.is_conclusive, traced)):
             result.verdict = CLEAN
+        else:
+            result.notes += unexplained
         return result
 
-    def _items(self, rank: Rank) -> Iterator[Item]:
+    def _works_at(self, rank: Rank) -> int:
+        """The last line that shows a Level Zero device to be there."""
+        in_use = [each.last.line for each in rank.processes if each.last and each.entered]
+        return max([self._stack.device_at, *in_use])
+
+    def _items(self, rank: Rank, hang: Item | None) -> Iterator[Item]:
         arisen = rank.failures.items
         # With one process at most, since UR's lines don't tell one from another.
         misuses = list(rank.runtime.misuses.values()) if len(rank.witnesses) <= 1 else []
@@ -91,7 +111,7 @@ class _Reading:
         if init and not is_used and all(item.call != init.call for item in arisen):
             rank.failures.harmless -= 1
             yield init
-        yield from endings.items(rank)
+        yield from endings.items(rank, hang)
         yield from leaks.of(rank, self._stack)
 
     def _new_process(self, source: str, pid: str) -> Process:

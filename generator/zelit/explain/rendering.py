@@ -18,12 +18,17 @@ _WIDTH = 100
 
 def as_json(explanation: Explanation, **more: object) -> str:
     def present(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {name: value for name, value in pairs if value is not None}
+        return {
+            name: value
+            for name, value in pairs
+            if value is not None and (value or name != "quotes")
+        }
 
     document = {"schema": SCHEMA, **asdict(explanation, dict_factory=present), **more}
     for key, items in (("findings", explanation.findings), ("known", explanation.known)):
         for fields, item in zip(document[key], items, strict=True):
-            fields["detail"] = "; ".join(_sentences(item))
+            said = [f'the log says "{quote}"' for quote in item.quotes]
+            fields["detail"] = "; ".join([*_sentences(item), *said])
     return json.dumps(document, indent=2).replace("\x7f", "\\u007f")
 
 
@@ -57,8 +62,10 @@ def _headline(explanation: Explanation) -> str:
     if explanation.verdict == FAULT:
         return f"{label}fault: {counted(len(explanation.findings), 'finding')}"
     if explanation.verdict == CLEAN:
-        return f"{label}clean: a whole trace with values, and no fault in it"
-    return f"{label}inconclusive: no fault in this log, but it can't rule one out"
+        return f"{label}clean: the log is complete, shows each call's arguments, and has no fault"
+    if explanation.lines and not explanation.dialects:
+        return f"{label}inconclusive: this log is in no format that zelit knows"
+    return f"{label}inconclusive: this log shows no fault, but it could be hiding one"
 
 
 def _item(item: Item) -> list[str]:
@@ -68,12 +75,15 @@ def _item(item: Item) -> list[str]:
     if item.count > 1 and item.kind != findings.LEAK:
         place.append(f"first of {item.count:,}")
     first, *rest = _sentences(item)
+    rest += (f"| {quote}" for quote in item.quotes)
+    if item.layer:
+        rest += [f"Likely layer: {item.layer}.", f"Next step: {item.next_step}"]
     return [f"{item.kind} ({', '.join(place)}): {first}", *rest]
 
 
 def _sentences(item: Item) -> list[str]:
     call = _call(item.call, item.arguments, item.result)
-    if not item.detail or item.kind == findings.FAILED_CALL:
+    if not item.detail or item.kind == findings.FAILED_CALL or (item.result and not item.call):
         sentences = [call, item.detail]
     elif item.kind == findings.UNRETURNED_CALL:
         sentences = [f"{call} {item.detail}"]
@@ -84,7 +94,7 @@ def _sentences(item: Item) -> list[str]:
     above = _call(item.runtime_call, item.runtime_arguments, item.runtime_result)
     if above:
         sentences.append(f"beneath {above}" if item.runtime_call else f"surfaces as {above}")
-    return [sentence for sentence in sentences if sentence]
+    return [sentence for sentence in (*sentences, item.backtrace) if sentence]
 
 
 def _call(call: str | None, arguments: str | None, result: str | None) -> str:
@@ -95,6 +105,9 @@ def _call(call: str | None, arguments: str | None, result: str | None) -> str:
 def _indented(entry: list[str]) -> Iterator[str]:
     for index, text in enumerate(filter(None, entry)):
         indent = "    " if index else "  "
+        if text.startswith("| "):  # a quote stays whole, to be searched for
+            yield indent + text
+            continue
         yield from textwrap.wrap(
             text,
             _WIDTH,

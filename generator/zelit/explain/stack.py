@@ -16,6 +16,8 @@ class Stack:
         self.simulated = False
         self.has_dpctl = False
         self.has_sycl = False  # known from `zelit trace` alone
+        self.device_at = 0  # the last line that names a Level Zero device
+        self._opencl_at = 0
         self._seen: dict[tuple[str, str], Version] = {}
 
     @property
@@ -31,9 +33,23 @@ class Stack:
         numbers = [tuple(map(int, re.findall(r"\d+", loader))) for loader in loaders]
         return bool(numbers) and max(numbers) < _FIRST_WITH_HANDLES
 
+    @property
+    def notes(self) -> list[str]:
+        if self.device_at or not self._opencl_at:
+            return []
+        return [
+            f"OpenCL sees an Intel GPU (line {self._opencl_at}), but no Level Zero device is "
+            "listed. Unless ONEAPI_DEVICE_SELECTOR hides it, Level Zero's driver or adapter did "
+            "not load: `zelit probe` says which."
+        ]
+
     def learn(self, fact: Fact) -> None:
+        if fact.part == versions.DEVICE:
+            self.device_at = fact.line
         if fact.part == versions.SIMULATED:
             self.simulated = True
+        elif fact.part == versions.OPENCL_GPU:
+            self._opencl_at = fact.line
         elif fact.part == versions.LIBRARY:
             self.has_dpctl = True
         elif len(self._seen) < _MAX_VERSIONS:

@@ -1,5 +1,6 @@
 """A dialect is a module of forms, and a form is one kind of line."""
 
+import functools
 import re
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -19,8 +20,12 @@ class Form(Generic[_Event]):
         self, sign: str, pattern: str, event: Callable[[int, re.Match[str]], _Event | None]
     ) -> None:
         self.sign = sign
-        self._pattern = re.compile(pattern, re.ASCII)
+        self._source = pattern
         self._event = event
+
+    @functools.cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.ASCII)  # late, since a log meets few of the forms
 
     def events(self, number: int, line: str) -> list[_Event]:
         found = (self._event(number, match) for match in self._pattern.finditer(line))

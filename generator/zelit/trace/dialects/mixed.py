@@ -1,19 +1,29 @@
 """Every dialect at once, as in a log that someone sent."""
 
+import functools
 import html
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from zelit.trace import results
+from zelit.trace import markers, results
 from zelit.trace.dialects import (
     adapter,
     any_loader,
+    backtraces,
+    card,
+    complaints,
+    deaths,
+    driver,
+    frameworks,
+    gaps,
     harness,
+    iprof,
+    kernel,
     leak_table,
-    messages,
     pi,
     prefixes,
+    setup,
     threads,
     tracer,
     ur,
@@ -24,7 +34,8 @@ from zelit.trace.events import Entry, Return
 from zelit.trace.remarks import Remark
 
 LOADER, TRACER, ADAPTER = "the loader's log", "unitrace, onetrace or ze_tracer", "UR_L0_DEBUG"
-UR, PI, LEAK_TABLE = "SYCL_UR_TRACE", "SYCL_PI_TRACE", "a leak table"
+UR, PI, IPROF, LEAK_TABLE = "SYCL_UR_TRACE", "SYCL_PI_TRACE", "iprof", "a leak table"
+MESSAGES, MARKERS, VERSIONS = "error messages", "zelit's markers", "versions"
 
 # In the order in which they share a line: the layer above prints its entry first.
 DIALECTS: dict[str, Sequence[Form[Remark]]] = {
@@ -33,16 +44,48 @@ DIALECTS: dict[str, Sequence[Form[Remark]]] = {
     ADAPTER: adapter.FORMS,
     LOADER: any_loader.FORMS,
     TRACER: tracer.FORMS,
+    IPROF: iprof.FORMS,
     LEAK_TABLE: leak_table.FORMS,
-    "error messages": [*messages.FORMS, harness.MISSING_CALL],
-    "zelit's markers": [harness.MARKER],
-    "versions": versions.FORMS,
+    "the kernel's log": kernel.FORMS,
+    "the emulated card's log": card.FORMS,
+    MESSAGES: [
+        *(*driver.FORMS, *setup.FORMS, *frameworks.FORMS, *deaths.FORMS),
+        harness.MISSING_CALL,
+    ],
+    "a backtrace": backtraces.FORMS,
+    MARKERS: [harness.MARKER],
+    VERSIONS: versions.FORMS,
 }
-_LAST_RESORTS: list[Form[Remark]] = [messages.COMPLAINT, *messages.GAPS]
+_TRACES = {UR, PI, ADAPTER, LOADER, TRACER, IPROF}
+_COMPLAINTS, _GAPS, _UNEXPLAINED = "complaints", "gaps", "unexplained"
+_LAST_RESORTS: dict[str, Sequence[Form[Remark]]] = {
+    _COMPLAINTS: complaints.FORMS,  # these two for a line that is no trace's
+    _GAPS: gaps.FORMS,
+    _UNEXPLAINED: complaints.UNEXPLAINED,  # and this for one that is nothing else
+}
 
-_FORMS = [(form.sign, name, form) for name, forms in DIALECTS.items() for form in forms]
 _MAX_IDLE, _LONGEST_IDLE = 4096, 256
-_MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|[`*]+")
+_MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|``+|\*\*+|^`|`$")
+_EMPHASIS = str.maketrans("", "", "`*")
+
+
+def _shape(text: str) -> bytes:
+    """A text without its numbers. If a line holds a sign, the line's shape holds the sign's."""
+    return text.encode(errors="ignore").translate(None, b"0123456789abcdef")
+
+
+_FORMS = [
+    (_shape(form.sign).decode(), name, form)
+    for name, forms in (DIALECTS | _LAST_RESORTS).items()
+    for form in forms
+]
+
+
+@functools.lru_cache(4096)
+def _candidates(shape: bytes) -> list[tuple[str, str, Form[Remark]]]:
+    """A log has few shapes of line, so further forms cost it next to nothing."""
+    text = shape.decode()
+    return [(form.sign, name, form) for sign, name, form in _FORMS if sign in text]
 
 
 class Parser:
@@ -91,21 +134,29 @@ class Parser:
         self.lines = number
 
     def _events(self, number: int, line: str) -> list[Remark]:
+        if "\n" in line:  # a JSON record's message
+            return [
+                each for part in line.split("\n") for each in self._events(number, part.strip())
+            ]
         as_given = line
         if "&gt;" in line or "&lt;" in line:
             line = html.unescape(line)
+        bare = line  # a message needs its `*` and its quotation marks, and a trace has none
         if "`" in line or "*" in line or "</" in line:
             line = _MARKUP.sub("", line)
+            bare = line.translate(_EMPHASIS)
+        look_up = _candidates if len(bare) < 4 * _LONGEST_IDLE else _candidates.__wrapped__
         events: list[Remark] = []
-        is_trace = False
-        for _, name, form in [each for each in _FORMS if each[0] in line]:
-            if found := form.events(number, line):
+        is_trace, is_marker = False, line.startswith(markers.TAG)
+        for sign, name, form in look_up(_shape(bare)):
+            if sign not in bare or (is_trace and name in _LAST_RESORTS):
+                continue
+            if (name == _UNEXPLAINED and (events or is_marker)) or (name == MESSAGES and is_marker):
+                continue
+            if found := form.events(number, bare if name in _TRACES else line):
                 events += found
-                self.dialects.add(name)
-                is_trace |= name in (UR, PI, ADAPTER, LOADER, TRACER)
-        for form in () if is_trace else _LAST_RESORTS:
-            if form.sign in line:
-                events += form.events(number, line)
+                self.dialects.add(MESSAGES if name == _COMPLAINTS else name)
+                is_trace |= name in _TRACES
         if not events and len(line) < _LONGEST_IDLE:
             if len(self._idle) >= _MAX_IDLE:
                 self._idle.clear()

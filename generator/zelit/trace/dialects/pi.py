@@ -2,8 +2,10 @@
 
 import re
 
+from zelit.trace import layers
 from zelit.trace.dialects.form import Form
-from zelit.trace.remarks import Remark, RuntimeEntry, RuntimeReturn
+from zelit.trace.dialects.trouble import Trouble
+from zelit.trace.remarks import RUNTIME_ERROR, Remark, RuntimeEntry, RuntimeReturn, Weight
 
 # A failure is printed as a number. These are the ones that the Level Zero plugin gives.
 _ERRORS = {
@@ -32,12 +34,23 @@ _ERRORS = {
 }
 
 
+_TEARDOWN = Trouble(
+    RUNTIME_ERROR, layers.SYCL, "Release SYCL's objects before `main` returns.", Weight.NOTE
+)
+_IGNORED = "API Called After Plugin Teardown"
+
+
+def name(number: str) -> str:
+    return f"PI_ERROR_{_ERRORS.get(number, number)}"
+
+
 def _return(line: int, match: re.Match[str]) -> Remark:
-    result = match[1] or f"PI_ERROR_{_ERRORS.get(match[2], match[2])}"
-    return RuntimeReturn(line, None, result)
+    return RuntimeReturn(line, None, match[1] or name(match[2]))
 
 
 FORMS = [
     Form("---> pi", r"---> (pi\w+)\(", lambda line, match: RuntimeEntry(line, match[1])),
     Form("pi_result :", r"\) --->\s{1,16}pi_result : (?:(PI_\w+)|(-\d{1,5}))", _return),
+    Form(_IGNORED, _IGNORED, lambda line, _: RuntimeReturn(line, None, "PI_SUCCESS")),
+    _TEARDOWN.form(_IGNORED, "a call came after the plugin's teardown, and was ignored"),
 ]

@@ -10,6 +10,7 @@ from zelit.trace.remarks import End, Remark
 _HEAD = r" \[\d{1,20}\] (?:<PID:(\d{1,10})> )?(?:<TID:(\d{1,20})> )?(ze\w{1,100})"
 # What stands in parentheses is an output's content before the call.
 _ARGUMENT = re.compile(r"(?<= )(\w{1,64}) = (\w{1,32})", re.ASCII)
+_KERNEL_NAME = re.compile(r"hKernel = \w{1,32} \(([\w:.$]{1,200})\)", re.ASCII)
 
 
 def _thread(match: re.Match[str]) -> str:
@@ -18,6 +19,8 @@ def _thread(match: re.Match[str]) -> str:
 
 def _entry(line: int, match: re.Match[str]) -> Remark:
     inputs = ", ".join(f"{name}={value}" for name, value in _ARGUMENT.findall(match[4]))
+    if kernel := _KERNEL_NAME.search(match[4]):
+        inputs += f", kernelName={kernel[1]}"
     return Entry(line, _thread(match), match[3], inputs)
 
 

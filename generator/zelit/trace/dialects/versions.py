@@ -6,8 +6,8 @@ from zelit.trace.dialects.form import Form
 from zelit.trace.remarks import Fact, Remark
 
 LOADER, DRIVER, ADAPTER, DEVICE = "loader", "driver", "adapter", "device"
-SIMULATED = "simulated"  # these two are no versions, but bear on the answer
-LIBRARY = "library"
+SIMULATED = "simulated"  # these three are no versions, but bear on the answer
+LIBRARY, OPENCL_GPU = "library", "OpenCL GPU"
 
 _VERSION = r"(\d{1,9}\.\d[\w.+~-]{0,60})"
 _LISTED = r"\[(?:ext_oneapi_)?level_zero:gpu(?::(\d{1,3})\]|\](?:\[level_zero:(\d{1,3})\])?) "
@@ -51,7 +51,9 @@ FORMS = [
     ),
     _fact("PI plugin", "PluginVersion", rf"level_zero\.\w{{2,3}} \[ PluginVersion: {_VERSION}"),
     _fact("kernel", "kernel: ", rf"kernel: {_VERSION}"),
+    _fact("GuC firmware", "GuC firmware", rf"GuC firmware .{{1,80}} version {_VERSION}"),
+    _fact(OPENCL_GPU, "[opencl:gpu", r"\[opencl:gpu.{1,32}\] (Intel)"),
     *map(_package, _PACKAGES),
-    _fact(SIMULATED, "zelit", r"(zelit(?: reference device|[-_]refdev|: SIMULATED))"),
+    _fact(SIMULATED, "zelit", r"(zelit(?: reference device|[-_]refdev|-card: |: SIMULATED))"),
     _fact(LIBRARY, "dpctl", r"(dpctl)"),
 ]
