@@ -2,13 +2,15 @@
 
 import codecs
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from zelit.errors import ZelitError, unknown
+from zelit.errors import ZelitError
 
 MAX_BYTES = 4 << 20
 
@@ -47,24 +49,11 @@ def read_toml(path: Path, *, version: int) -> dict[str, Any]:
     return table
 
 
-def check_keys(
-    table: object,
-    where: str,
-    required: Mapping[str, type],
-    optional: Mapping[str, type] | None = None,
-) -> None:
-    """Refuse a table with a missing, mistyped or unknown key. `where` leads the message."""
-    if not isinstance(table, dict):
-        raise ZelitError(f"{where}: expected a table, found {table!r}")
-    types = {**required, **(optional or {})}
-    for key, value in table.items():
-        if key not in types:
-            raise ZelitError(f"{where}: {unknown('key', key, types)}")
-        if not isinstance(value, types[key]):
-            raise ZelitError(f"{where}: `{key}` must be a {types[key].__name__}, not {value!r}")
-    for key in required:
-        if key not in table:
-            raise ZelitError(f"{where}: `{key}` is missing")
+def table_lines(path: Path, name: str) -> Iterator[int]:
+    """The line at which each `[[name]]` of a TOML file starts, and then 1 for inline tables."""
+    lines = enumerate(read_text(path).split("\n"), 1)
+    yield from (number for number, line in lines if re.match(rf"\s*\[\[\s*{name}\s*]]", line))
+    yield from repeat(1)
 
 
 def expand(path: str | Path) -> Path:

@@ -14,6 +14,7 @@ from zelit.remote.job import Job
 from zelit.remote.request import Request
 from zelit.remote.shard import Shard
 from zelit.runner import record
+from zelit.runner.recording import Run
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def merged(tmp_path):
 
     def merge(*nodes):
         shards = [shard(number, **node) for number, node in enumerate(nodes, 1)]
-        whole = record.Run.start(tmp_path / "run")
+        whole = Run.start(tmp_path / "run")
         merging.merge(whole, Request(["slurm://a"], [], {}, {}, {}, None, False), shards, None)
         return record.read(whole.folder)
 
@@ -138,8 +139,8 @@ def merged(tmp_path):
 
 def test_whole_shards_on_like_nodes_add_up(merged):
     whole = merged({}, {})
-    assert [(each.status, each.node) for each in whole["tests"]] == [("pass", "n1"), ("pass", "n2")]
-    assert whole["hardware_pass"]
+    assert [(each.status, each.node) for each in whole.tests] == [("pass", "n1"), ("pass", "n2")]
+    assert whole.hardware_pass
 
 
 @pytest.mark.parametrize(
@@ -153,6 +154,6 @@ def test_whole_shards_on_like_nodes_add_up(merged):
 )
 def test_one_doubtful_shard_withholds_the_pass(merged, second, status, cause):
     whole = merged({}, second)
-    assert [each.status for each in whole["tests"]] == ["pass", status]
-    assert not whole["hardware_pass"]
-    assert cause in (whole["reason"] or whole["no_hardware_pass"])
+    assert [each.status for each in whole.tests] == ["pass", status]
+    assert not whole.hardware_pass
+    assert cause in (whole.reason or whole.no_hardware_pass)

@@ -118,18 +118,18 @@ def test_a_killed_run_keeps_its_outcomes_and_resumes(stop_midway, suite, tmp_pat
     with (run / journal.NAME).open("a") as file:
         file.write('{"id": "2.py", "adap')
     killed = record.read(run)
-    assert not killed["complete"] and "killed" in killed["reason"]
-    assert [test.id for test in killed["tests"]] == ["1.py"]
+    assert not killed.complete and "killed" in killed.reason
+    assert [test.id for test in killed.tests] == ["1.py"]
 
     assert zelit("run", "--resume", run, cwd="/").returncode == 0
     resumed = record.read(run)
-    assert resumed["complete"] and len(resumed["resumed"]) == 1
-    assert [test.status for test in resumed["tests"]] == ["pass"] * 3
+    assert resumed.complete and len(resumed.resumed) == 1
+    assert [test.status for test in resumed.tests] == ["pass"] * 3
     assert (suite / "ran").read_text().split() == ["1.py", "3.py"]
 
     (suite / "1.py").write_text("# RUN: false\n")  # its pass is no longer evidence
     assert zelit("run", "--resume", run).returncode == 2
-    assert [test.status for test in record.read(run)["tests"]] == ["error", "pass", "pass"]
+    assert [test.status for test in record.read(run).tests] == ["error", "pass", "pass"]
 
 
 def test_a_run_is_not_resumed_on_another_build(tmp_path, environment):
@@ -153,8 +153,8 @@ def test_a_failed_set_up_replaces_the_earlier_record(tmp_path):
     done = zelit("run", PASSING, "--driver", tmp_path / "absent", "-o", run)
     assert done.returncode == 2 and "Traceback" not in done.stderr
     failed = record.read(run)
-    assert not failed["complete"] and not failed["hardware_pass"]
-    assert failed["reason"].startswith("the set-up failed: --driver")
+    assert not failed.complete and not failed.hardware_pass
+    assert failed.reason.startswith("the set-up failed: --driver")
     assert (tmp_path / "run.1/run.json").read_text() == "the earlier record"
 
 
@@ -212,16 +212,16 @@ def written(folder, statuses=("pass", "xfail"), **changes):
 )
 def test_a_hardware_pass_needs_a_gpu_and_the_whole_selection(tmp_path, changes, obstacle):
     read = record.read(written(tmp_path, **changes))
-    assert (read["hardware_pass"], read["no_hardware_pass"]) == (obstacle is None, obstacle)
+    assert (read.hardware_pass, read.no_hardware_pass) == (obstacle is None, obstacle)
 
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
         ({"schema": 2}, "schema 2"),
-        ({"complete": "yes"}, "`.complete` must be true or false"),
-        ({"tests": [{}]}, r"`.tests\[0\].id` is missing"),
-        ({"statuses": ["passed"]}, "unknown status 'passed'"),
+        ({"complete": "yes"}, "`complete` must be true or false"),
+        ({"tests": [{}]}, r"`tests\[0\].id` is missing"),
+        ({"statuses": ["passed"]}, "status` has the unknown value 'passed'"),
     ],
 )
 def test_a_damaged_record_is_refused_by_its_field(tmp_path, changes, cause):

@@ -74,9 +74,9 @@ def test_each_catch_has_a_record_and_a_hang_is_cut_short(add, selftest, tmp_path
     assert states == ["caught", "caught", "not tried", "caught", "not tried"]
     assert "pci-0000" in summary["faults"][2]["reason"]
     runs = {run.parent.name: record.read(run) for run in tmp_path.glob("out put/*/run.json")}
-    statuses = {name: run["tests"][0].status for name, run in runs.items()}
+    statuses = {name: run.tests[0].status for name, run in runs.items()}
     assert statuses == {"control": "pass", "kernel-skipped": "fail", "hang": "timeout"}
-    assert any(word.startswith("--timeout=") for word in runs["hang"]["lit"]["arguments"])
+    assert any(word.startswith("--timeout=") for word in runs["hang"].lit.arguments)
 
 
 def test_all_needs_no_tag(add, selftest):

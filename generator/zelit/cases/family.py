@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zelit import stored
 from zelit.cases import axes
 from zelit.cases.axes import Params
 from zelit.errors import ZelitError, unknown
-from zelit.files import check_keys, read_text, read_toml
+from zelit.files import table_lines
 
 DECLARATION = "family.toml"
 MAX_COMBINATIONS = 50_000
@@ -26,33 +28,48 @@ class Variant(NamedTuple):
     params: Params
 
 
+@dataclass(frozen=True)
+class _Omit:
+    where: dict[str, Any]  # by axis, a value or a list of them
+    reason: str
+
+
+@dataclass(frozen=True)
+class _Cases:
+    template: str
+    name: str
+    axes: dict[str, Any] = field(default_factory=dict)  # as `where`
+    pairwise: list[str] = field(default_factory=list)
+    omit: list[_Omit] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Family:
+    cases: list[Any]  # converted one by one, so that an error can name the line
+
+
 def variants(folder: Path) -> Iterator[Variant]:
     """The cases of every family in `folder`."""
     for declaration in sorted(folder.glob(f"*/{DECLARATION}")):
         family = declaration.parent.name
         if family in _RESERVED or not _WORD.fullmatch(family):
             raise ZelitError(f"{declaration}: a family's folder can't be named {family!r}")
-        table = read_toml(declaration, version=1)
-        check_keys(table, str(declaration), {"cases": list})
-        lines = read_text(declaration).split("\n")
-        starts = [n for n, line in enumerate(lines, 1) if re.match(r"\s*\[\[\s*cases\s*]]", line)]
-        for index, cases in enumerate(table["cases"]):
-            where = f"{declaration}:{starts[index] if index < len(starts) else 1}"
-            yield from _expand(cases, declaration.parent, where)
+        tables = stored.from_toml(declaration, _Family, version=1).cases
+        for line, table in zip(table_lines(declaration, "cases"), tables, strict=False):
+            where = f"{declaration}:{line}"
+            yield from _expand(stored.from_table(table, _Cases, where), declaration.parent, where)
 
 
-def _expand(cases: dict[str, Any], folder: Path, where: str) -> Iterator[Variant]:
-    optional = {"axes": dict, "pairwise": list, "omit": list}
-    check_keys(cases, where, {"template": str, "name": str}, optional)
-    if not (folder / cases["template"]).is_file():
-        raise ZelitError(f"{where}: there is no template {folder / cases['template']}")
-    declared = {axis: _words(values, axis, where) for axis, values in cases.get("axes", {}).items()}
+def _expand(cases: _Cases, folder: Path, where: str) -> Iterator[Variant]:
+    if not (folder / cases.template).is_file():
+        raise ZelitError(f"{where}: there is no template {folder / cases.template}")
+    declared = {axis: _words(values, axis, where) for axis, values in cases.axes.items()}
     if math.prod(map(len, declared.values())) > MAX_COMBINATIONS:
         raise ZelitError(f"{where}: the axes have more than {MAX_COMBINATIONS} combinations")
 
-    pairwise = list(map(str, cases.get("pairwise", [])))
-    spelled = re.findall(r"\{([^}]*)\}", cases["name"])
-    omitted = [_condition(omit, declared, where) for omit in cases.get("omit", [])]
+    pairwise = cases.pairwise
+    spelled = re.findall(r"\{([^}]*)\}", cases.name)
+    omitted = [_condition(omit, declared, where) for omit in cases.omit]
     for axis in [*pairwise, *spelled]:
         if axis not in declared:
             raise ZelitError(f"{where}: {unknown('axis', axis, declared)}")
@@ -64,12 +81,12 @@ def _expand(cases: dict[str, Any], folder: Path, where: str) -> Iterator[Variant
     if not combined:
         raise ZelitError(f"{where}: every combination is omitted")
     for params in combined:
-        name = cases["name"]
+        name = cases.name
         for axis, value in params.items():
             name = name.replace(f"{{{axis}}}", value)
         if not all(map(_WORD.fullmatch, name.split("/"))):
             raise ZelitError(f"{where}: the name {name!r} is not made of letters, digits and _.-/")
-        yield Variant(f"{folder.name}/{name}.py", f"{folder.name}/{cases['template']}", params)
+        yield Variant(f"{folder.name}/{name}.py", f"{folder.name}/{cases.template}", params)
 
 
 def _words(values: object, axis: str, where: str) -> list[str]:
@@ -84,9 +101,8 @@ def _words(values: object, axis: str, where: str) -> list[str]:
     return list(map(str, words))
 
 
-def _condition(omit: dict[str, Any], declared: dict[str, list[str]], where: str) -> axes.Condition:
-    check_keys(omit, f"{where}: omit", {"where": dict, "reason": str})
-    condition = {axis: _words(values, axis, where) for axis, values in omit["where"].items()}
+def _condition(omit: _Omit, declared: dict[str, list[str]], where: str) -> axes.Condition:
+    condition = {axis: _words(values, axis, where) for axis, values in omit.where.items()}
     for axis, values in condition.items():
         if axis not in declared:
             raise ZelitError(f"{where}: omit: {unknown('axis', axis, declared)}")

@@ -31,7 +31,7 @@ def command(run: Path, reason: str, suites: Path | None, as_json: bool) -> None:
     """
     recorded = record.read(run)
     additions = acceptance.accept(recorded, reason, suites or writable_suites("--suites DIR"))
-    errors = sum(outcome.status == Status.ERROR for outcome in recorded["tests"])
+    errors = sum(outcome.status == Status.ERROR for outcome in recorded.tests)
     if as_json:
         added = [each._asdict() | {"path": str(each.path)} for each in additions]
         click.echo(json.dumps({"additions": added, "errors": errors}, indent=1))

@@ -151,7 +151,7 @@ def command(
     with redirect_stdout(_Display(sys.stderr if as_json else sys.stdout)):
         if resume:
             folder = resume.absolute()
-            is_remote = "target" in record.read(resume)
+            is_remote = record.read(resume).target is not None
             status = (
                 remote.resume(resume, jobs) if is_remote else launch.resume(resume, jobs).status
             )
@@ -184,7 +184,7 @@ def command(
             status = git.exit_status(ended, signature) if git_bisect else ended.status
     if as_json and folder:
         place = record.locate(folder).parent.resolve()
-        click.echo(record.as_json({"folder": str(place), **record.read(folder)}))
+        click.echo(record.read(folder).as_json(folder=str(place)))
     sys.exit(status)
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelit.errors import ZelitError
-from zelit.files import check_keys, read_toml
+from zelit.files import read_toml
 
 FORMAT = 1
 MANIFEST = "manifest.toml"
@@ -20,7 +20,6 @@ RUNTIME = "runtime"  # in a stack's part; in lib/, dpctl's run path would let no
 PROGRAM = "zelit-bundle"  # what the launcher starts, and no other Python environment has
 
 _LAUNCHER = Path(sys.prefix)  # in a bundle, the launcher's part is the Python environment
-_KEYS = {"zelit": str, "glibc": str, "stack": str, "loader": str, "releases": dict, "parts": dict}
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,10 @@ class Manifest:
 
 def read(launcher: Path) -> Manifest:
     table = read_toml(launcher / MANIFEST, version=FORMAT)
-    check_keys(table, str(launcher / MANIFEST), _KEYS)
-    return Manifest(**table)
+    try:  # zelit alone writes it, and tools/run imports this before msgspec is installed
+        return Manifest(**table)
+    except TypeError as error:
+        raise ZelitError(f"{launcher / MANIFEST} is not a bundle's manifest: {error}") from error
 
 
 @functools.cache

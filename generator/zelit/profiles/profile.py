@@ -1,16 +1,17 @@
 """A profile: the capabilities, log dialect and housekeeping frees measured on one set-up."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import tomli_w
 from packaging.version import Version
 
+from zelit import stored
 from zelit.devices import device
 from zelit.devices.backend import INTEL, ZELIT, Backend
 from zelit.errors import ZelitError, unknown
-from zelit.files import check_keys, read_toml, write_atomically
+from zelit.files import write_atomically
 from zelit.install import cache
 from zelit.resources import SUITES
 from zelit.stacks import catalogue
@@ -38,7 +39,7 @@ class Key:
     driver_version: str
     devices: list[str]  # PCI ids
     # Whose it is. It stays out of the repr, from which the names of stored profiles were made.
-    driver: str = field(repr=False)
+    driver: str = field(default="", repr=False)
 
     @property
     def backend(self) -> Backend:
@@ -112,18 +113,15 @@ def find(profiles: Iterable[Profile], key: Key) -> Profile | None:
 
 
 def _load(path: Path) -> Profile:
-    table = read_toml(path, version=_FORMAT)
-    check_keys(table, str(path), {"key": dict, "features": list, "dialect": str, "frees": dict})
-    texts = dict.fromkeys(("stack", "release", "adapter", "driver_version"), str)
-    required = {**texts, "simulated": bool, "devices": list}
-    check_keys(table["key"], f"{path}: key", required, {"driver": str})
-    table["key"].setdefault("driver", ZELIT if table["key"]["simulated"] else INTEL)
-    if not catalogue.is_number(table["key"]["release"]) or not table["key"]["devices"]:
+    profile = stored.from_toml(path, Profile, version=_FORMAT)
+    key = profile.key
+    if not catalogue.is_number(key.release) or not key.devices:
         raise ZelitError(f"{path}: the key needs a release number and a device")
-    if table["dialect"] not in CALL_PREFIXES:
-        raise ZelitError(f"{path}: {unknown('dialect', table['dialect'], CALL_PREFIXES)}")
-    for kind in {PROBES, KEPT, TRANSFERRED, *table["frees"]}:
-        fields = {"count": int, "lines": int, "calls": list}
-        check_keys(table["frees"].get(kind), f"{path}: frees.{kind}", fields)
-    frees = {kind: Frees(**fields) for kind, fields in table["frees"].items()}
-    return Profile(Key(**table["key"]), table["features"], table["dialect"], frees)
+    if profile.dialect not in CALL_PREFIXES:
+        raise ZelitError(f"{path}: {unknown('dialect', profile.dialect, CALL_PREFIXES)}")
+    for kind in sorted({PROBES, KEPT, TRANSFERRED} - profile.frees.keys()):
+        raise ZelitError(f"{path}: `frees.{kind}` is missing")
+    # An earlier zelit didn't say whose driver it was, and simulated with its own alone.
+    return replace(
+        profile, key=replace(key, driver=key.driver or (ZELIT if key.simulated else INTEL))
+    )

@@ -1,10 +1,11 @@
 """A job: one zelit command, and the folder that holds what it is given and what it leaves."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TypeVar
 
+from zelit import stored
+from zelit.errors import ZelitError
 from zelit.files import write_atomically
 
 # In a job's folder. The command runs there, so a relative path in its arguments is there too.
@@ -13,6 +14,31 @@ RUN = "run"
 STDOUT, STDERR = "stdout.log", "stderr.log"
 STARTED = "started.json"  # says on which node
 ENDED = "ended.json"  # written last, with the exit status: a job without it was lost
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class InBundle:
+    in_bundle: str
+
+
+@dataclass(frozen=True)
+class Order:
+    launcher: str
+    arguments: list[str | InBundle]
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Started:
+    node: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    status: int
 
 
 @dataclass(frozen=True)
@@ -27,15 +53,9 @@ class Job:
 
     def write(self) -> None:
         """Arguments travel in a file, so that no shell or scheduler ever sees one."""
-        order = {
-            "launcher": self.launcher,
-            "arguments": [
-                each if isinstance(each, str) else {"in_bundle": str(each)}
-                for each in self.arguments
-            ],
-            "variables": self.variables,
-        }
-        write_atomically(self.folder / ORDER, json.dumps(order, indent=1) + "\n")
+        words = [each if isinstance(each, str) else InBundle(str(each)) for each in self.arguments]
+        order = Order(self.launcher, words, self.variables)
+        write_atomically(self.folder / ORDER, stored.to_json(order, indent=1) + "\n")
         (self.folder / ENDED).unlink(missing_ok=True)
 
     def command(self, bundle: PurePath, folder: PurePath) -> list[str]:
@@ -45,13 +65,13 @@ class Job:
     @property
     def status(self) -> int | None:
         """The command's exit status, if it was seen to end."""
-        status = _field(self.folder / ENDED, "status")
-        return status if isinstance(status, int) else None
+        ended = self._note(ENDED, Ended)
+        return ended.status if ended else None
 
     @property
     def ran_on(self) -> str | None:
-        node = _field(self.folder / STARTED, "node")
-        return node if isinstance(node, str) else None
+        started = self._note(STARTED, Started)
+        return started.node if started else None
 
     def output(self, name: str) -> str:
         try:
@@ -59,9 +79,9 @@ class Job:
         except OSError:
             return ""
 
-
-def _field(path: Path, name: str) -> Any:
-    try:
-        return json.loads(path.read_bytes()).get(name)
-    except (OSError, ValueError, AttributeError):
-        return None
+    def _note(self, name: str, kind: type[T]) -> T | None:
+        """None until it is there in full."""
+        try:
+            return stored.from_json(self.output(name), kind)
+        except ZelitError:
+            return None

@@ -5,36 +5,32 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from zelit.errors import ZelitError
 from zelit.remote import store
 from zelit.remote.request import Request
 from zelit.remote.shard import Shard
-from zelit.runner import closing
-from zelit.runner.record import Outcome, Run
+from zelit.runner import closing, record
+from zelit.runner.record import Host, Outcome, Record
+from zelit.runner.recording import Run
 from zelit.runner.setting import spell_options
 from zelit.runner.status import Status
 
 _NODES = "nodes"  # in the run's folder, with a whole run for each, under --each-node
-_SET_UP = ("selection", "stack", "host", "device")
-_NO_HOST = {"kernel": "unknown", "machine": "unknown", "libc": "unknown", "gpus": []}
+_NO_HOST = Host("unknown", [])
 
 
 def merge(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
     """Write the run as it stands. `stopped` says why shards that aren't over have no end."""
-    run.record |= {
-        "target": request.to_json(),
-        "shards": [_entry(request, each) for each in shards],
-    }
+    run.record.target = request.to_json()
+    run.record.shards = [_entry(request, each) for each in shards]
     _merge(run, request, shards, stopped)
 
 
 def split_by_node(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
-    common = {key: value for key, value in run.record.items() if key not in ("target", "shards")}
-    del common["lit"]  # it is resumed with the whole
+    common = replace(run.record, target=None, shards=None, lit=None)  # resumed with the whole
     for shard in shards:
-        _merge(Run(run.folder / _own_run(shard), dict(common)), request, [shard], stopped)
+        _merge(Run(run.folder / _own_run(shard), common), request, [shard], stopped)
 
 
 def with_local_paths(outcome: Outcome, request: Request, shard: Shard, folder: Path) -> Outcome:
@@ -58,13 +54,17 @@ def with_local_paths(outcome: Outcome, request: Request, shard: Shard, folder: P
 
 
 def _merge(run: Run, request: Request, shards: Sequence[Shard], stopped: str | None) -> None:
-    seen = [shard for shard in shards if shard.record.get("stack")]
-    run.record |= {key: seen[0].record[key] if seen else None for key in _SET_UP}
-    if seen:
-        run.record["selection"] = _selection(request, seen[0])
-    else:  # this machine is not the one that was tested
-        run.record["host"] = next((s.record["host"] for s in shards if s.record), _NO_HOST)
-    run.record["simulated"] = any(shard.record["simulated"] for shard in seen) if seen else None
+    seen = [(shard, shard.record) for shard in shards if shard.record and shard.record.stack]
+    first = seen[0][1] if seen else None
+    run.record = replace(
+        run.record,
+        selection=_selection(request, seen[0][0]) if seen else None,
+        stack=first.stack if first else None,
+        device=first.device if first else None,
+        # Never this machine, which is not the one that was tested.
+        host=first.host if first else next((s.record.host for s in shards if s.record), _NO_HOST),
+        simulated=any(its.simulated for _, its in seen) if seen else None,
+    )
 
     results = [(each, shard) for shard in shards for each in shard.finished.values()]
     results += [(each, shard) for shard in shards if shard.loss for each in shard.unfinished()]
@@ -86,7 +86,7 @@ def _shortfalls(
     if stopped:
         yield stopped
     yield from (f"{shard.title} was lost: {shard.loss}" for shard in shards if shard.loss)
-    kinds = {kind(shard.record): shard for shard in shards if shard.record.get("stack")}
+    kinds = {its: shard for shard in shards if (its := kind(shard.record))}
     if len(kinds) > 1 and not request.each_node:
         which = ", but ".join(f"{shard.title} had {kind}" for kind, shard in kinds.items())
         yield f"unlike nodes can't share a run, and need --each-node: {which}"
@@ -97,24 +97,29 @@ def _shortfalls(
             yield closing.NONE_RAN
 
 
-def kind(record: dict[str, Any]) -> str:
+def kind(run: Record | None) -> str | None:
     """What must be alike, or the shards would not add up to a run on any one set-up."""
-    device, stack = record["device"]["devices"][0], record["stack"]
+    if not (run and run.stack and run.device and run.device.devices):
+        return None
+    device, stack = run.device.devices[0], run.stack
     return (
-        f"{device['name']} [{device['pci_id']}] with driver {device['driver_version']}, "
-        f"runtime {stack['release']}, adapter {' and '.join(sorted(stack['adapters']))}"
+        f"{device.name} [{device.pci_id}] with driver {device.driver_version}, "
+        f"runtime {stack.release}, adapter {' and '.join(sorted(stack.adapters))}"
     )
 
 
-def _entry(request: Request, shard: Shard) -> dict[str, Any]:
-    return {
-        "number": shard.job.number,
-        "node": shard.node,
-        "status": "complete" if shard.is_whole else "error" if shard.loss else "unfinished",
-        "reason": shard.loss,
-        "run": _own_run(shard) if request.each_node else None,
-        **{key: shard.record.get(key) for key in ("stack", "host", "device")},
-    }
+def _entry(request: Request, shard: Shard) -> record.Shard:
+    its = shard.record
+    return record.Shard(
+        number=shard.job.number,
+        node=shard.node,
+        status="complete" if shard.is_whole else "error" if shard.loss else "unfinished",
+        reason=shard.loss,
+        run=_own_run(shard) if request.each_node else None,
+        stack=its.stack if its else None,
+        host=its.host if its else None,
+        device=its.device if its else None,
+    )
 
 
 def _own_run(shard: Shard) -> str:
@@ -123,7 +128,7 @@ def _own_run(shard: Shard) -> str:
 
 
 def _selection(request: Request, shard: Shard) -> dict[str, str]:
-    on_node: dict[str, str] = shard.record.get("selection") or {}
+    on_node = (shard.record.selection if shard.record else None) or {}
     paths = ("driver", "library")  # which the node knows only as copies
     return on_node | {name: value for name, value in request.options.items() if name in paths}
 

@@ -1,6 +1,5 @@
 """Carrying out a job, on the node. The bundle's `zelit job` calls this."""
 
-import json
 import os
 import platform
 import signal
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from zelit import stored
 from zelit.errors import ZelitError
 from zelit.files import read_text, write_atomically
 from zelit.remote import job, mirror
@@ -49,15 +49,19 @@ def over_link(bundle: Path) -> None:
 class _Execution:
     def __init__(self, bundle: Path, folder: Path) -> None:
         bundle, self._folder = bundle.absolute(), folder.absolute()
+        text = read_text(folder / job.ORDER)
         try:
-            order = json.loads(read_text(folder / job.ORDER))
-            self._command = [
-                bundle / order["launcher"],
-                *(w if isinstance(w, str) else bundle / w["in_bundle"] for w in order["arguments"]),
-            ]
-            self._variables: dict[str, str] = {**os.environ, **order["variables"]}
-        except (ValueError, KeyError, TypeError) as error:
-            raise ZelitError(f"{folder / job.ORDER} is not a job: {error!r}") from error
+            order = stored.from_json(text, job.Order)
+        except ZelitError as error:
+            raise ZelitError(f"{folder / job.ORDER} is not a job: {error}") from error
+        self._command = [
+            bundle / order.launcher,
+            *(
+                word if isinstance(word, str) else bundle / word.in_bundle
+                for word in order.arguments
+            ),
+        ]
+        self._variables = {**os.environ, **order.variables}
         if _MASK in os.environ:  # the scheduler's word on which GPUs are ours
             self._variables[_MASK] = os.environ[_MASK]
         self.stopping = threading.Event()
@@ -66,11 +70,11 @@ class _Execution:
 
     def execute(self, meanwhile: Callable[[], None]) -> None:
         node = os.environ.get("SLURMD_NODENAME") or platform.node()
-        write_atomically(self._folder / job.STARTED, json.dumps({"node": node}))
+        write_atomically(self._folder / job.STARTED, stored.to_json(job.Started(node)))
         status = self._resume(meanwhile)
         if status is None:
             status = self._run(self._variables, meanwhile)
-        write_atomically(self._folder / job.ENDED, json.dumps({"status": status}))
+        write_atomically(self._folder / job.ENDED, stored.to_json(job.Ended(status)))
 
     def _resume(self, meanwhile: Callable[[], None]) -> int | None:
         """None if there is no run to go on with, or it had another set-up, as on another node."""

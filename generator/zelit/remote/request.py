@@ -1,12 +1,15 @@
 """What a run on a target was asked to do. Its record keeps this, as `target`, for resuming."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
+from zelit import stored
+from zelit.errors import ZelitError
 from zelit.remote import job
 from zelit.remote.job import Job
 from zelit.remote.payload import Payload
+from zelit.runner.recording import Run
 
 SHARDS = "shards"  # in the run's folder, with a job's folder for each
 
@@ -31,8 +34,11 @@ class Request:
     facts: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Request":
-        return cls(**{each.name: stored[each.name] for each in fields(cls)})
+    def of(cls, run: Run) -> "Request":
+        try:
+            return stored.convert(run.record.target, cls)
+        except ZelitError as error:
+            raise ZelitError(f"can't resume {run.folder}: in its `target`, {error}") from error
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

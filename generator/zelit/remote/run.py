@@ -15,7 +15,7 @@ from zelit.remote.request import Request
 from zelit.remote.shard import Shard
 from zelit.remote.target import Target
 from zelit.runner import closing, record
-from zelit.runner.record import Run
+from zelit.runner.recording import Run
 from zelit.runner.status import Status
 from zelit.runner.text import one_line, printable
 
@@ -37,7 +37,7 @@ def start(request: Request, folder: Path | None, shards: int | None) -> int:
 
 def resume(folder: Path, jobs: int | None) -> int:
     run = Run.reopen(folder)
-    request = Request.from_json(run.record["target"])
+    request = Request.of(run)
     if jobs:
         request.flags["-j"] = str(jobs)
     return _Supervisor(run, request, address.parse(request.on)).supervise(resumed=True)
@@ -115,9 +115,9 @@ class _Supervisor:
             self._show(shard)
 
     def _show(self, shard: Shard) -> None:
-        if shard.record.get("stack") and self._is_news(shard, "", None):
-            simulated = "SIMULATED: " if shard.record["simulated"] else ""
-            progress.say(one_line(f"{simulated}{shard.title} has {merging.kind(shard.record)}"))
+        if (kind := merging.kind(shard.record)) and self._is_news(shard, "", None):
+            simulated = "SIMULATED: " if shard.record and shard.record.simulated else ""
+            progress.say(one_line(f"{simulated}{shard.title} has {kind}"))
         for name, outcome in shard.finished.items():
             if self._is_news(shard, name, outcome.status):
                 print(one_line(f"{outcome.status.upper()}: {name} on {shard.node}"), flush=True)
@@ -145,6 +145,6 @@ class _Supervisor:
         if request.each_node:
             merging.split_by_node(run, request, self._shards, stopped)
         if request.junit:
-            junit.merge(self._shards, run.record["reason"], Path(request.junit))
+            junit.merge(self._shards, run.record.reason, Path(request.junit))
         has_more = not all(shard.is_whole for shard in self._shards)
         return closing.conclude(run, failure, received, has_more)

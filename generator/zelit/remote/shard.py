@@ -1,26 +1,23 @@
 """One shard of a run, as its job's folder shows it. Only what is there in full counts."""
 
-import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
+from zelit import stored
 from zelit.errors import ZelitError
 from zelit.remote.job import RUN, STDERR, Job
 from zelit.remote.request import LISTING
-from zelit.runner import closing, journal, record, shape
-from zelit.runner.record import Outcome
+from zelit.runner import closing, journal, record
+from zelit.runner.record import Outcome, Record, Selected
 from zelit.runner.status import Status
 from zelit.runner.text import OUR_ERROR, last_words, one_line
-
-_SELECTED = [{key: shape.OUTCOME[key] for key in ("id", "adapter", "params", "rules")}]
 
 
 class Shard:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.run = job.folder / RUN
-        self.record: dict[str, Any] = {}
+        self.record: Record | None = None
         self.finished: dict[str, Outcome] = {}
         self.unfetched: list[str] = []  # cases that have an outcome, but not its trace
         self.is_over = False  # by itself, and not because the whole run was stopped
@@ -44,8 +41,8 @@ class Shard:
         try:
             self.record = record.read(self.run)
         except ZelitError:
-            self.record = {}
-        tests: list[Outcome] = self.record.get("tests", [])
+            self.record = None
+        tests = self.record.tests if self.record else []
         self.unfetched = [each.name for each in tests if not self._has_trace(each)]
         self.finished = {
             each.name: replace(each, node=self.node)
@@ -61,7 +58,8 @@ class Shard:
     @property
     def is_whole(self) -> bool:
         """A shard may well get no case, or unsupported ones alone. The run as a whole may not."""
-        has_all = self.record.get("reason", "") in (None, closing.NONE_SELECTED, closing.NONE_RAN)
+        reason = self.record.reason if self.record else record.UNFINISHED
+        has_all = reason in (None, closing.NONE_SELECTED, closing.NONE_RAN)
         return has_all and self.job.status is not None and not self.unfetched
 
     @property
@@ -77,8 +75,8 @@ class Shard:
         said = last_words(errors)
         if OUR_ERROR in errors and status is not None:
             return said
-        if self.record.get("reason") not in (None, record.UNFINISHED):
-            return one_line(self.record["reason"])
+        if self.record and self.record.reason and self.record.reason != record.UNFINISHED:
+            return one_line(self.record.reason)
         how = "was cut off" if status is None else f"left no whole record (exit status {status})"
         return f"the job {how}{f': {said}' if said else ''}"
 
@@ -87,19 +85,12 @@ class Shard:
         if self.is_whole:
             return []
         try:
-            selected = json.loads(self.job.output(LISTING))
-            shape.check(selected, _SELECTED)
-        except (ValueError, ZelitError):
+            selected = stored.from_json(self.job.output(LISTING), list[Selected])
+        except ZelitError:
             return []
         why = f"no verdict: {self.title} was lost: {self.loss}"
         errors = [
-            Outcome(
-                **{key: each[key] for key in _SELECTED[0]},
-                status=Status.ERROR,
-                seconds=0,
-                summary=why,
-                node=self.node,
-            )
+            Outcome(**asdict(each), status=Status.ERROR, seconds=0, summary=why, node=self.node)
             for each in selected
         ]
         return [each for each in errors if each.name not in self.finished]

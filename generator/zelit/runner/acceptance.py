@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tomli_w
 
@@ -11,7 +11,7 @@ from zelit.devices.device import backend_with
 from zelit.errors import ZelitError
 from zelit.files import read_text, write_atomically
 from zelit.runner import baseline
-from zelit.runner.record import SEPARATOR, Outcome
+from zelit.runner.record import Outcome, Record
 
 _Groups = dict[tuple[str, tuple[str, ...]], list[str]]  # (table, signature) -> cases
 
@@ -22,24 +22,24 @@ class Addition(NamedTuple):
     cases: int
 
 
-def accept(record: dict[str, Any], reason: str, suites: Path) -> list[Addition]:
+def accept(record: Record, reason: str, suites: Path) -> list[Addition]:
     """Write to the layer of the run's release, adapter and device."""
     if not reason.strip():
         raise ZelitError("every entry needs a reason: say which layer is at fault, and why")
-    if not record["stack"]:
-        raise ZelitError(f"the run has no results: {record['reason']}")
-    if fault := record["selection"].get("fault"):
+    if not (record.stack and record.selection and record.device and record.device.devices):
+        cause = record.reason or "its record lacks `selection`, `stack` or `device`"
+        raise ZelitError(f"the run doesn't say what it tested: {cause}")
+    if fault := record.fault:
         raise ZelitError(f"the run had the fault {fault} planted, so its failures aren't real")
-    release = record["stack"]["release"]
-    driver_version = record["device"]["devices"][0]["driver_version"]
+    release, driver_version = record.stack.release, record.device.devices[0].driver_version
     additions = []
-    for adapter, observed in record["stack"]["adapters"].items():
-        features = set(observed["features"])
+    for adapter, observed in record.stack.adapters.items():
+        features = set(observed.features)
         known = baseline.Baseline(suites, release, adapter, features, driver_version)
-        groups = _news([each for each in record["tests"] if each.adapter == adapter], known)
+        groups = _news([each for each in record.tests if each.adapter == adapter], known)
         if groups:
-            pci = next(feature for feature in features if feature.startswith("pci-"))
-            device = [backend_with(features).name, pci]
+            pci = sorted(feature for feature in features if feature.startswith("pci-"))
+            device = [backend_with(features).name, *pci]
             scope = {"releases": f"=={release}", "adapter": adapter, "device": " && ".join(device)}
             name = re.sub(r"[^\w.-]", "_", "-".join([release, adapter, *device]))
             path = suites / "baselines" / "accepted" / f"{name}.toml"
@@ -53,16 +53,15 @@ def _news(outcomes: list[Outcome], known: baseline.Baseline) -> _Groups:
     groups: _Groups = defaultdict(list)
     for outcome in (each for each in outcomes if each.status.is_finding):
         expected = known.expectation(outcome.id)
-        signature = outcome.signature.split(SEPARATOR) if outcome.signature else []
         if parts := [part for part in outcome.unexcused if not expected.excuses(part)]:
             groups["failure", tuple(parts)].append(outcome.id)
-        if unmet := expected.unmet(signature):
+        if unmet := expected.unmet(outcome.parts):
             groups["fixed", tuple(unmet)].append(outcome.id)
     return groups
 
 
 def _append(path: Path, scope: dict[str, str], groups: _Groups, reason: str) -> None:
-    if path.exists() and baseline.read(path)[0] != scope:
+    if path.exists() and baseline.read(path)[0].conditions != scope:
         raise ZelitError(f"{path} was edited to apply elsewhere; rename it, and accept again")
     text = read_text(path) if path.exists() else tomli_w.dumps({"format": baseline.FORMAT, **scope})
     for (table, signature), cases in sorted(groups.items()):

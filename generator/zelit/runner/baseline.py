@@ -1,39 +1,62 @@
 """Baselines: the known failures, in commented TOML files layered from general to specific."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from lit.BooleanExpression import BooleanExpression
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from zelit import stored
 from zelit.devices import device
-from zelit.devices.backend import DRIVER_MAKERS, INTEL
+from zelit.devices.backend import DRIVER_MAKERS
 from zelit.errors import ZelitError, unknown
-from zelit.files import check_keys, read_text, read_toml
+from zelit.files import table_lines
 from zelit.resources import SUITES
 from zelit.stacks import features
 from zelit.trace import findings
 
 FORMAT = 1
 
-_SCOPE = dict.fromkeys(("releases", "adapter", "device", "driver", "driver_versions"), str)
-_ENTRY = {"cases": list, "signature": list, "reason": str}
-_OPTIONAL = {"finding": str, "example": str}
-_TABLES = ("failure", "fixed")
+
+@dataclass(frozen=True)
+class Scope:
+    """Where a layer applies. What it leaves out doesn't matter."""
+
+    releases: str | None = None
+    adapter: str | None = None
+    device: str | None = None  # an expression of features
+    driver: str | None = None  # whose it is
+    driver_versions: str | None = None
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        values = {each.name: getattr(self, each.name) for each in fields(Scope)}
+        return {name: value for name, value in values.items() if value is not None}
 
 
 @dataclass(frozen=True)
-class Entry:
+class _Layer(Scope):
+    # The entries are converted one by one, so that an error can name the line.
+    failure: list[Any] = field(default_factory=list)
+    fixed: list[Any] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Written:
     cases: list[str]
     signature: list[str]
     reason: str
-    origin: str
-    fixed: bool  # takes back what a more general layer expects
     finding: str | None = None  # the fault's name, by which summaries and reports call it
     example: str | None = None  # the one of its cases that shows the finding best
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(_Written):
+    origin: str
+    fixed: bool  # takes back what a more general layer expects
 
     def __str__(self) -> str:
         return f"{f'{self.finding}: ' if self.finding else ''}{self.reason} ({self.origin})"
@@ -78,11 +101,11 @@ class Baseline:
         self._entries = [
             entry
             for scope, entries in sorted(layers, key=lambda layer: _specificity(layer[0]))
-            if SpecifierSet(scope.get("releases", "")).contains(release)
-            and scope.get("adapter", adapter) == adapter
-            and BooleanExpression.evaluate(scope.get("device", "true"), present)
-            and scope.get("driver", maker) == maker
-            and _has_version(scope.get("driver_versions"), driver_version)
+            if SpecifierSet(scope.releases or "").contains(release)
+            and scope.adapter in (None, adapter)
+            and BooleanExpression.evaluate(scope.device or "true", present)
+            and scope.driver in (None, maker)
+            and _has_version(scope.driver_versions, driver_version)
             for entry in entries
         ]
 
@@ -103,38 +126,29 @@ def matches(pattern: str, text: str) -> bool:
     return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text) is not None
 
 
-def read(path: Path) -> tuple[dict[str, str], list[Entry]]:
+def read(path: Path) -> tuple[Scope, list[Entry]]:
     """A layer: where it applies, and its entries in the order of the file."""
-    table = read_toml(path, version=FORMAT)
-    check_keys(table, str(path), {}, {**_SCOPE, **dict.fromkeys(_TABLES, list)})
-    scope = {key: table[key] for key in _SCOPE if key in table}
+    layer = stored.from_toml(path, _Layer, version=FORMAT)
+    scope = Scope(**layer.conditions)
     _check_scope(scope, path)
-    lines = read_text(path).split("\n")
-    entries = [entry for name in _TABLES for entry in _entries(table, name, path, lines)]
+    entries = [*_entries(layer.failure, "failure", path), *_entries(layer.fixed, "fixed", path)]
     return scope, [entry for _, entry in sorted(entries, key=lambda pair: pair[0])]
 
 
-def _entries(
-    table: dict[str, Any], name: str, path: Path, lines: Iterable[str]
-) -> Iterator[tuple[int, Entry]]:
-    starts = (n for n, line in enumerate(lines, 1) if re.match(rf"\s*\[\[\s*{name}\s*]]", line))
-    for fields in table.get(name, []):
-        line = next(starts, 1)
-        check_keys(fields, f"{path}:{line}", _ENTRY, _OPTIONAL)
-        reason = " ".join(fields["reason"].split())
-        if not reason:
-            raise ZelitError(f"{path}:{line}: every entry needs a reason")
+def _entries(tables: list[Any], name: str, path: Path) -> Iterator[tuple[int, Entry]]:
+    for line, table in zip(table_lines(path, name), tables, strict=False):
+        where = f"{path}:{line}"
+        written = stored.from_table(table, _Written, where)
+        written = replace(written, reason=" ".join(written.reason.split()))
+        if not written.reason:
+            raise ZelitError(f"{where}: every entry needs a reason")
         for key in ("cases", "signature"):
-            if not fields[key] or not all(isinstance(item, str) for item in fields[key]):
-                raise ZelitError(f"{path}:{line}: `{key}` must list one string or more")
-        if any(not part.strip("* ") for part in fields["signature"]):
-            raise ZelitError(f"{path}:{line}: a signature of `*` would excuse any failure")
-        origin = f"{path.name}:{line}"
-        optional = {key: fields[key] for key in _OPTIONAL if key in fields}
-        entry = Entry(
-            fields["cases"], fields["signature"], reason, origin, name == "fixed", **optional
-        )
-        _check_finding(entry, f"{path}:{line}")
+            if not getattr(written, key):
+                raise ZelitError(f"{where}: `{key}` must list one string or more")
+        if any(not part.strip("* ") for part in written.signature):
+            raise ZelitError(f"{where}: a signature of `*` would excuse any failure")
+        entry = Entry(**asdict(written), origin=f"{path.name}:{line}", fixed=name == "fixed")
+        _check_finding(entry, where)
         yield line, entry
 
 
@@ -155,24 +169,24 @@ def _has_version(wanted: str | None, reported: str) -> bool:
     return not wanted or bool(number and SpecifierSet(wanted).contains(number[0]))
 
 
-def _check_scope(scope: dict[str, str], path: Path) -> None:
+def _check_scope(scope: Scope, path: Path) -> None:
     for key, example in (("releases", ">=2025.2, <2026.1"), ("driver_versions", "<=1.15.39122")):
         try:
-            SpecifierSet(scope.get(key, ""))
+            SpecifierSet(getattr(scope, key) or "")
         except InvalidSpecifier:
             raise ZelitError(f'{path}: write `{key}` like "{example}"') from None
-    if scope.get("driver", INTEL) not in DRIVER_MAKERS:
-        raise ZelitError(f"{path}: {unknown('driver', scope['driver'], DRIVER_MAKERS)}")
-    if scope.get("adapter", "v1") not in ("v1", "v2"):
-        raise ZelitError(f"{path}: {unknown('adapter', scope['adapter'], ('v1', 'v2'))}")
+    if scope.driver not in (None, *DRIVER_MAKERS):
+        raise ZelitError(f"{path}: {unknown('driver', scope.driver, DRIVER_MAKERS)}")
+    if scope.adapter not in (None, "v1", "v2"):
+        raise ZelitError(f"{path}: {unknown('adapter', scope.adapter, ('v1', 'v2'))}")
     try:
-        BooleanExpression.evaluate(scope.get("device", "true"), set())
+        BooleanExpression.evaluate(scope.device or "true", set())
     except ValueError as error:
         raise ZelitError(f"{path}: `device`: {' '.join(str(error).split())}") from None
-    for name in features.strangers(scope.get("device", ""), features.OBSERVED):
+    for name in features.strangers(scope.device or "", features.OBSERVED):
         raise ZelitError(f"{path}: `device`: {unknown('feature', name, features.OBSERVED)}")
 
 
-def _specificity(scope: dict[str, str]) -> tuple[int, bool, int]:
-    one_release = scope.get("releases", "").startswith("==")
-    return len(scope), one_release, scope.get("device", "").count("&&")
+def _specificity(scope: Scope) -> tuple[int, bool, int]:
+    one_release = (scope.releases or "").startswith("==")
+    return len(scope.conditions), one_release, (scope.device or "").count("&&")

@@ -11,7 +11,7 @@ from zelit.devices.backend import simulation
 from zelit.errors import ZelitError
 from zelit.runner import causes, signals
 from zelit.runner.lit_format import DEVICE_LOST, Case
-from zelit.runner.record import Run
+from zelit.runner.recording import Run
 from zelit.runner.status import Status
 from zelit.runner.text import printable
 
@@ -96,15 +96,15 @@ def conclude(
     run: Run, set_up_failure: str | None, received: signal.Signals | None, can_resume: bool
 ) -> int:
     """Sum up a run whose record is finished, and return the exit status."""
-    reason = run.record["reason"]
+    reason = run.record.reason
     sys.stdout.flush()
     for paragraph in causes.summary(run.outcomes.values()):
         progress.say(paragraph)
     progress.say(f"the run is in {run.folder}")
-    if run.record["simulated"]:
-        progress.say(simulation(run.record["device"].get("driver_release")))
+    if run.record.simulated:
+        progress.say(simulation(run.record.driver_release))
     elif run.outcomes:
-        obstacle = run.record["no_hardware_pass"]
+        obstacle = run.record.no_hardware_pass
         progress.say(f"no hardware pass: {obstacle}" if obstacle else "a hardware pass")
     if reason:
         progress.say(f"error: {printable(set_up_failure or reason)}")

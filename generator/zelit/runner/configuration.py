@@ -12,7 +12,7 @@ from zelit.install import cache, parallel
 from zelit.runner.case import TIMEOUT
 from zelit.runner.closing import Closing
 from zelit.runner.lit_format import DEVICE_LOST, CaseFormat
-from zelit.runner.record import Run
+from zelit.runner.recording import Run
 from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
 from zelit.stacks import libraries
@@ -47,7 +47,7 @@ def configure(config: Any, lit_config: Any, suites: Path) -> None:
 def _configure(config: Any, lit_config: Any, suites: Path) -> None:
     closing, observed = _start(lit_config)
     settings = [Setting.of(*each, suites) for each in observed]
-    config.name = "zelit-SIMULATED" if closing.run.record["simulated"] else "zelit"  # for JUnit
+    config.name = "zelit-SIMULATED" if closing.run.record.simulated else "zelit"  # for JUnit
     config.suffixes = [".py"]
     listing = Path(name).absolute() if (name := lit_config.params.get("listing")) else None
     config.test_format = CaseFormat(

@@ -7,16 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from zelit import stored
 from zelit.errors import ZelitError
 
 NAME = "journal.jsonl"
 
 
-def append(run: Path, entry: dict[str, Any], *, durable: bool = True) -> None:
+def append(run: Path, entry: object, *, durable: bool = True) -> None:
     """One write for each entry, because lit's workers share the file."""
     try:
         with (run / NAME).open("ab", buffering=0) as file:
-            file.write(f"{json.dumps(entry)}\n".encode())
+            file.write(f"{stored.to_json(entry)}\n".encode())
             if durable:  # on a GPU, the next case may take the machine down
                 os.fsync(file.fileno())
     except OSError as error:

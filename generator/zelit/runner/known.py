@@ -14,7 +14,7 @@ from zelit.runner.baseline import Entry
 class KnownFault:
     name: str
     entry: Entry  # the one that has its `example`, or else the most general one
-    scope: dict[str, str]  # of that entry's layer
+    scope: baseline.Scope  # of that entry's layer
     suites: Path
 
     @property
@@ -30,7 +30,7 @@ class KnownFault:
     @property
     def where(self) -> str:
         """The set-ups on which the case is known to fail, as the end of a sentence."""
-        conditions = ", ".join(f"{key} {value}" for key, value in self.scope.items())
+        conditions = ", ".join(f"{key} {value}" for key, value in self.scope.conditions.items())
         return f"which fails with {conditions}" if conditions else "which fails on every set-up"
 
 
@@ -42,7 +42,7 @@ def findings(suites: Path = SUITES) -> dict[str, KnownFault]:
             if entry.finding and not entry.fixed:
                 candidates[entry.finding].append(KnownFault(entry.finding, entry, scope, suites))
     return {
-        name: min(faults, key=lambda fault: (not fault.entry.example, len(fault.scope)))
+        name: min(faults, key=lambda fault: (not fault.entry.example, len(fault.scope.conditions)))
         for name, faults in sorted(candidates.items())
     }
 

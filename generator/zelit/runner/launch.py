@@ -70,7 +70,7 @@ def apart(words: Sequence[str], run: Path) -> None:
 
 def resume(run: Path, jobs: int | None) -> LitExit:
     """Start lit as it was started for `run`, in the same folder and with the same variables."""
-    earlier = record.read(run).get("lit")
+    earlier = record.read(run).lit
     if earlier is None:
         raise ZelitError(f"can't resume {run}: its record doesn't say how it was started")
     # lit would count the kept failures towards a limit, and stop at the same place again.
@@ -78,14 +78,14 @@ def resume(run: Path, jobs: int | None) -> LitExit:
     if jobs:
         further += [f"--workers={jobs}", f"--param=gpu-jobs={jobs}"]
     try:
-        os.chdir(earlier["folder"])
+        os.chdir(earlier.folder)
     except OSError as error:
         raise ZelitError(
-            f"can't resume {run}, which was started in {earlier['folder']}: {error.strerror}"
+            f"can't resume {run}, which was started in {earlier.folder}: {error.strerror}"
         ) from error
     for name in [name for name in os.environ if name.startswith("LIT_")]:
         del os.environ[name]
-    os.environ.update(earlier["variables"])
-    words = [*earlier["arguments"], *shlex.split(os.environ.pop("LIT_OPTS", ""))]
+    os.environ.update(earlier.variables)
+    words = [*earlier.arguments, *shlex.split(os.environ.pop("LIT_OPTS", ""))]
     end = words.index("--") if "--" in words else len(words)
     return start([*words[:end], *further, *words[end:]])

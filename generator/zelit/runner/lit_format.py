@@ -1,9 +1,8 @@
 """The lit format: one test for each case and adapter, judged against the baseline."""
 
 import copy
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,14 @@ import lit.formats
 import lit.Test
 import lit.TestRunner
 
+from zelit import stored
 from zelit.cases.source import SMOKE, Source
 from zelit.files import write_atomically
 from zelit.install import cache
 from zelit.runner import commands, journal, signals, verdict
 from zelit.runner.case import TIMEOUT, run_case
-from zelit.runner.record import SEPARATOR, Outcome, Run
+from zelit.runner.record import SEPARATOR, Outcome, Selected
+from zelit.runner.recording import Run
 from zelit.runner.result import Result
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
@@ -149,7 +150,7 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
         if result.device_lost and test.setting.careful:
             (self._run / DEVICE_LOST).write_text(test.id)
         outcome = self._outcome(test, source, result)
-        journal.append(self._run, asdict(outcome), durable=test.setting.careful)
+        journal.append(self._run, outcome, durable=test.setting.careful)
         limit = int(lit_config.params.get("output_limit", _OUTPUT_LIMIT))
         # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
         output = printable(f"{result.message}\n{commands.report(result.commands, limit)}".strip())
@@ -217,8 +218,5 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
 def _list_selected(discovered: Sequence[Case], file: Path) -> None:
     """For whoever waits on another machine, and must know what is missing if this one dies."""
     selected = [(case, Source(case.read())) for case in discovered if not case.is_excluded]
-    entries = [
-        {"id": case.id, "adapter": case.setting.adapter, "params": its.params, "rules": its.rules}
-        for case, its in selected
-    ]
-    write_atomically(file, json.dumps(entries))
+    entries = [Selected(c.id, c.setting.adapter, its.params, its.rules) for c, its in selected]
+    write_atomically(file, stored.to_json(entries))

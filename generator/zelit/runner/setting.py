@@ -52,7 +52,9 @@ class Setting:
             features=observed.features | {name for name, present in extras.items() if present},
             cures=cures(observed, spell_options(healthy)),
             profile_prefix=known.prefix if known else "",
-            baseline=Baseline(suites, stack.release, observed.adapter, observed.features),
+            baseline=Baseline(
+                suites, stack.release, observed.adapter, observed.features, observed.driver_version
+            ),
             careful=environment.device.backend.cases_at_once == 1,
         )
 

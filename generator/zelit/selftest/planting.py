@@ -80,10 +80,10 @@ class Planting:
         ran = record.read(run)
         # Nothing more goes to a GPU that was lost. A simulated one is new in each process.
         is_planted_loss = fault and self.plan.device.simulation and (run / DEVICE_LOST).exists()
-        if ran["reason"] not in (None, NONE_RAN) and not is_planted_loss:
-            raise ZelitError(f"the run in {run} is not complete: {ran['reason']}")
+        if ran.reason not in (None, NONE_RAN) and not is_planted_loss:
+            raise ZelitError(f"the run in {run} is not complete: {ran.reason}")
         by_id: dict[str, dict[str, Outcome]] = {}
-        for outcome in ran["tests"]:
+        for outcome in ran.tests:
             by_id.setdefault(outcome.id, {})[outcome.adapter] = outcome
         outcomes = {case: _own(case, by_id) for case in cases}
         for case in cases:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import tomli_w
 
+from zelit import stored
 from zelit.errors import ZelitError
-from zelit.files import check_keys, read_toml, write_atomically
+from zelit.files import write_atomically
 from zelit.install import bundled, cache
 from zelit.stacks import catalogue
 
@@ -34,6 +35,12 @@ class Prefix:
         toolkit = self.root.parent.parent
         beside = [toolkit / part / "latest/lib" for part in ("umf", "tcm")]
         return [*_library_folders(self.root), *(folder for folder in beside if folder.is_dir())]
+
+
+@dataclass(frozen=True)
+class _Added:
+    prefix: str
+    release: str
 
 
 def names() -> list[str]:
@@ -64,9 +71,8 @@ def add(name: str, folder: Path, release: str | None) -> Prefix:
 
 def describe(name: str) -> Prefix:
     """The prefix as it was added, whether or not it is still there."""
-    table = read_toml(_record(name), version=_FORMAT)
-    check_keys(table, str(_record(name)), {"prefix": str, "release": str})
-    return Prefix(Path(table["prefix"]), table["release"])
+    added = stored.from_toml(_record(name), _Added, version=_FORMAT)
+    return Prefix(Path(added.prefix), added.release)
 
 
 def load(name: str) -> Prefix:

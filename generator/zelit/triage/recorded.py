@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from zelit.devices import backend
 from zelit.runner import record
@@ -21,28 +20,28 @@ class Recorded:
         self.record = record.read(run)
         self.folder = record.locate(run).parent.resolve()
         self.name = str(run.parent if run.name == record.NAME and run.parent.name else run)
-        self.outcomes: list[Outcome] = self.record["tests"]
-        self.simulated = bool(self.record["simulated"])
+        self.outcomes = self.record.tests
+        self.simulated = bool(self.record.simulated)
         self.node: str | None = None  # set in one node's own run
 
     @cached_property
     def adapters(self) -> list[str]:
-        observed = self.record["stack"]["adapters"] if self.record["stack"] else []
+        observed = self.record.stack.adapters if self.record.stack else []
         return sorted({*observed, *(outcome.adapter for outcome in self.outcomes)})
 
     @property
     def shortfall(self) -> str | None:
         """Why the run is not complete."""
-        return None if self.record["complete"] else self.record["reason"] or "no reason is given"
+        return None if self.record.complete else self.record.reason or "no reason is given"
 
     @property
     def started(self) -> str:
-        return str(self.record["started"])
+        return self.record.started
 
     @property
     def no_hardware_pass(self) -> str | None:
         """Why the run is no hardware pass."""
-        return self.record["no_hardware_pass"] or None
+        return self.record.no_hardware_pass
 
     @property
     def simulation(self) -> str | None:
@@ -52,26 +51,26 @@ class Recorded:
     @property
     def driver_release(self) -> str | None:
         """Of Intel's driver, in a run on the emulated card."""
-        return (self.record["device"] or {}).get("driver_release")
+        return self.record.driver_release
 
     @property
     def replaced(self) -> dict[str, str]:
         """The files that --library gave, by the name of the library."""
-        return dict((self.record["stack"] or {}).get("replaced", {}))
+        return self.record.stack.replaced if self.record.stack else {}
 
     @property
     def runtime(self) -> str:
-        return str(self.record["stack"]["name"]) if self.components else "no set-up"
+        return self.record.stack.name if self.record.stack and self.components else "no set-up"
 
     @property
     def device(self) -> str | None:
         """What the cases ran on, in a few words."""
-        if not self.components:
+        device = self.record.device
+        if not (device and self.components):
             return None
-        device = self.record["device"]
         if self.driver_release:
-            return f"{device['name']} with Intel's driver {self.driver_release}"
-        return str(device["name"] if self.simulated else device["devices"][0]["name"])
+            return f"{device.name} with Intel's driver {self.driver_release}"
+        return device.name if self.simulated else device.devices[0].name
 
     @property
     def alterations(self) -> list[str]:
@@ -86,8 +85,8 @@ class Recorded:
     @cached_property
     def by_node(self) -> dict[str, "Recorded"]:
         """Each node's own run, if each was given every case. A run that was killed has none."""
-        shards = [each for each in self.record.get("shards", []) if each["run"]]
-        folders = {each["node"]: (self.folder / each["run"]).resolve() for each in shards}
+        shards = self.record.shards or ()
+        folders = {str(s.node): (self.folder / s.run).resolve() for s in shards if s.run}
         nodes = {
             node: Recorded(folder)
             for node, folder in folders.items()
@@ -100,29 +99,29 @@ class Recorded:
     @cached_property
     def components(self) -> dict[str, str]:
         """Each thing that can change by itself between two runs. Empty if the set-up failed."""
-        stack, device = self.record["stack"], self.record["device"]
-        if not stack or not device or not device["devices"]:
+        stack, device = self.record.stack, self.record.device
+        if not stack or not device or not device.devices:
             return {}
-        first, count = device["devices"][0], len(device["devices"])
-        name, driver = first["name"], first["driver_version"]
+        first, count = device.devices[0], len(device.devices)
+        name, driver = first.name, first.driver_version
         if self.driver_release:
             name, driver = f"emulated {name}", f"Intel's {self.driver_release} ({driver})"
         return {
-            "runtime": f"{stack['name']} with dpctl {stack['dpctl']}",
+            "runtime": f"{stack.name} with dpctl {stack.dpctl}",
             "adapter": " and ".join(self.adapters),
-            "loader": stack["loader"],
+            "loader": stack.loader,
             "driver": driver,
-            "device": f"{count} x {name} [{first['pci_id']}]",
-            "kernel": self.record["host"]["kernel"],
+            "device": f"{count} x {name} [{first.pci_id}]",
+            "kernel": self.record.host.kernel,
             "variables": _variables(stack),
-            "fault": (self.record["selection"] or {}).get("fault", "none"),
-            "zelit": self.record["zelit"],
+            "fault": self.record.fault or "none",
+            "zelit": self.record.zelit,
         }
 
     @cached_property
     def digests(self) -> dict[str, str]:
         """Of the libraries, by name less version. They tell two builds of one version apart."""
-        digests = (self.record["stack"] or {}).get("digests", {})
+        digests = self.record.stack.digests if self.record.stack else {}
         return {plain_name(name): digest for name, digest in digests.items()}
 
     def library(self, name: str) -> str:
@@ -176,11 +175,11 @@ def _owner(library: str) -> str:
     return "ours" if library.startswith(("libzelit_bridge", "libzelit_card")) else "driver"
 
 
-def _variables(stack: dict[str, Any]) -> str:
+def _variables(stack: record.Stack) -> str:
     settings = {
         f"{name}={value}"
-        for adapter in stack["adapters"].values()
-        for name, value in adapter["variables"].items()
-        if not name.startswith(_SELECTING) and not (name == ADAPTER_PATH and stack.get("replaced"))
+        for adapter in stack.adapters.values()
+        for name, value in adapter.variables.items()
+        if not name.startswith(_SELECTING) and not (name == ADAPTER_PATH and stack.replaced)
     }
     return " ".join(sorted(settings)) or "none"
