@@ -8,6 +8,7 @@ import pytest
 from zelit.resources import SUITES
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
+from zelit.trace import records
 from zelit.triage import lines
 from zelit.triage.diff import change
 from zelit.triage.diff.change import Kind
@@ -162,10 +163,10 @@ def test_the_order_of_housekeeping_is_no_difference_but_that_of_a_free_is():
     def differ(old, new):
         return lines.first_difference(lines.numbered(old), lines.numbered(new))
 
-    scratch = ["free scratch#1 in=home by=runtime", "free scratch#2 in=away by=runtime"]
-    named = ["open gate", "free memory in=home by=runtime"]
+    scratch = [records.Free("scratch#1", "home"), records.Free("scratch#2", "away")]
+    named = [records.Said("open gate"), records.Free("memory", "home")]
     assert differ(scratch, scratch[::-1]) is None
-    assert differ(named, named[::-1]).new.text == named[1]
+    assert differ(named, named[::-1]).new.record == named[1]
 
 
 @pytest.mark.stacks

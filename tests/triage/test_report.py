@@ -11,6 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
+from zelit.trace import records
 from zelit.triage import lines
 from zelit.triage.report.timeline import Timeline
 
@@ -96,16 +97,16 @@ def test_a_run_whose_set_up_failed_has_a_page(zelit, tmp_path):
 
 def test_a_timeline_follows_the_object_through_its_buffer_and_marks_what_is_wrong():
     ledger = [
-        "create home context by=app",
-        "alloc probe#1 host in=home by=runtime bytes=1",
-        "create away context by=app",
-        "alloc memory host in=home by=app bytes=8",
-        "wrap memory as=buffer ownership=transfer",
-        "data [0] of=buffer",
-        "free memory in=away by=runtime",
-        "free memory in=home by=runtime",
+        records.Create("home", "context", by="app"),
+        records.Alloc("probe#1", "host", "home", "runtime", 1),
+        records.Create("away", "context", by="app"),
+        records.Alloc("memory", "host", "home", "app", 8),
+        records.Wrap("memory", "buffer", "transfer"),
+        records.Data("buffer", "[0]"),
+        records.Free("memory", "away", "runtime"),
+        records.Free("memory", "home", "runtime"),
     ]
-    failure = Outcome("", "", {}, [], Status.FAIL, 0, f"found {ledger[5]}", "A02 (object: buffer)")
+    failure = Outcome("", "", {}, [], Status.FAIL, 0, f"found {ledger[5]}")
     timeline = Timeline.of(lines.numbered(ledger), failure)
     [bar] = timeline.bars
     assert list(timeline.lanes) == ["home", "away"] and timeline.left_out == 1

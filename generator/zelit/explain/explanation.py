@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from zelit.trace.calls import noun
+
 FAULT, CLEAN, INCONCLUSIVE = "fault", "clean", "inconclusive"
 
 _MAX_QUOTES = 5
-_NOUNS = {
-    "memory": "allocation",
-    "list": "command list",
-    "queue": "command queue",
-    "pool": "event pool",
-}
 
 
 @dataclass
@@ -68,11 +64,6 @@ class Explanation:
     dialects: list[str] = field(default_factory=list)
     lines: int = 0
     harmless: int = 0
-
-
-def noun(kind: str) -> str:
-    """What a reader calls a kind of object."""
-    return _NOUNS.get(kind, kind)
 
 
 def counted(count: int, kind: str) -> str:

@@ -10,10 +10,10 @@ from zelit.explain.process import Process
 from zelit.explain.rank import Rank
 from zelit.explain.runtime import ANYONE
 from zelit.explain.stack import Stack
-from zelit.trace import findings
+from zelit.trace import calls, findings
 from zelit.trace.calls import KERNEL, MEMORY, MODULE
-from zelit.trace.ledger import RUNTIME
 from zelit.trace.objects import Object
+from zelit.trace.records import RUNTIME
 
 DPCTL = "dpctl"
 _KNOWN = {
@@ -21,6 +21,8 @@ _KNOWN = {
     DPCTL: "dpctl's create_program_from_spirv never destroys its module and kernels",
     RUNTIME: "the SYCL runtime's own, which it keeps until the process ends",
 }
+# The runtime makes these only when the program asks for one, and keeps none for itself.
+_ON_REQUEST = (calls.RANGE, calls.MAP, calls.PHYSICAL, calls.GRAPH, calls.EXECUTABLE)
 _POOL_BLOCK = 64 << 10  # the runtime's pools allocate in multiples of this
 _SIZES_SHOWN = 8  # the allocations of further sizes are reported together
 
@@ -84,6 +86,8 @@ def _is_orphan(left: Object) -> bool:
 def _owner(left: Object, rank: Rank, stack: Stack) -> str | None:
     if rank.is_case:
         return None  # a case releases everything, and the harness mends dpctl's leak
+    if left.kind in _ON_REQUEST:
+        return None
     if left.by == RUNTIME:
         return None if _is_orphan(left) else RUNTIME
     if left.kind in (MODULE, KERNEL):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from zelit.explain.explanation import BlindSpot, counted, noun
-from zelit.explain.process import LIFETIMES, Process
+from zelit.explain.explanation import BlindSpot, counted
+from zelit.explain.process import Process
 from zelit.explain.rank import Rank
 from zelit.explain.stack import Stack
 from zelit.trace import calls, dialects
-from zelit.trace.calls import MEMORY
+from zelit.trace.calls import LIFETIMES, MEMORY, noun
 from zelit.trace.dialects import threads
 
 _VALUES = tuple(
@@ -22,7 +22,8 @@ def is_conclusive(rank: Rank) -> bool:
     """Whether finding nothing means that there was nothing."""
     witnesses = rank.witnesses
     is_whole = all(each.is_unbroken and each.has_end for each in witnesses)
-    return bool(witnesses) and is_whole and not any(each.outlived for each in witnesses)
+    is_unclear = any(each.outlived or each.ledger.unmodelled for each in witnesses)
+    return bool(witnesses) and is_whole and not is_unclear
 
 
 def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
@@ -30,6 +31,8 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
         yield no_calls(rank.has_table)
     for process in rank.witnesses:
         yield from _of_process(process, stack)
+        for call in process.ledger.unmodelled:
+            yield BlindSpot(f"Any leak of what {call} creates: zelit doesn't model that call.", "")
     if stack.has_sycl and not rank.runtime.has_entries:
         yield BlindSpot(
             "A leak of USM inside one of the runtime's pools: UR's calls are absent.", ""

@@ -4,51 +4,22 @@ import re
 from collections import Counter
 
 from zelit.trace import calls, markers
-from zelit.trace.calls import CONTEXT, MEMORY
+from zelit.trace.calls import CONTEXT, LIFETIMES, MEMORY
 from zelit.trace.events import SUCCESS, Entry, Return
-from zelit.trace.ledger import Ledger
-from zelit.trace.objects import Object
+from zelit.trace.process import ProcessLedger
 from zelit.trace.remarks import Death
 
 INITS = ("zeInit", "zeInitDrivers")
-LIFETIMES = {call: made.kind for call, made in calls.CREATIONS.items()} | {
-    call: kind for call, (kind, _) in calls.DESTRUCTIONS.items()
-}
 
 _STACK = 0x7FFC_0000_0000  # where Linux puts the main thread's
 _DESCRIPTOR = re.compile(r"stype=(0x7ff[0-9a-f]{9})\b")
-
-
-class _FindingsOnly(Ledger):
-    """Nobody reads its lines, so it looks into a launch or a copy only if that can be a finding.
-
-    That takes two contexts, which most processes never have.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._first_context: Object | None = None
-        self._has_two_contexts = False
-
-    def _context_of(self, kind: str, handle: int | None, line: int) -> Object | None:
-        context = super()._context_of(kind, handle, line)
-        if context and context is not self._first_context:
-            self._has_two_contexts = self._first_context is not None
-            self._first_context = self._first_context or context
-        return context
-
-    def _launch(self, event: Return) -> str:
-        return super()._launch(event) if self._has_two_contexts else ""
-
-    def _copy(self, event: Return) -> str:
-        return super()._copy(event) if self._has_two_contexts else ""
 
 
 class Process:
     def __init__(self, source: str, pid: str = "") -> None:
         self.source = source
         self.pid = pid
-        self.ledger = _FindingsOnly()
+        self.ledger = ProcessLedger(findings_only=True)
         self.last: Entry | Return | None = None
         self.not_ready_at = 0  # the line of the latest such answer
         self.has_start = False
@@ -127,7 +98,8 @@ class Process:
             return False
         creation = calls.CREATIONS.get(event.call)
         handle = event.number(creation.handle if creation else calls.DESTRUCTIONS[event.call][1])
-        lacks_context = LIFETIMES[event.call] == MEMORY and "hContext=" not in event.arguments
+        needs_context = LIFETIMES[event.call] == MEMORY and event.call not in calls.ASYNC
+        lacks_context = needs_context and "hContext=" not in event.arguments
         if not handle or lacks_context:
             self.gap()
             return False

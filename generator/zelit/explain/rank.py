@@ -8,11 +8,11 @@ from zelit.explain import arguments, wording
 from zelit.explain.explanation import Item
 from zelit.explain.failures import MAX_ITEMS, Failures, failed_call
 from zelit.explain.messages import Messages
-from zelit.explain.process import INITS, LIFETIMES, Process
+from zelit.explain.process import INITS, Process
 from zelit.explain.runtime import APP, Runtime
 from zelit.explain.stack import Stack
 from zelit.trace import calls, findings, markers, remarks, results
-from zelit.trace.calls import KERNEL, MODULE
+from zelit.trace.calls import KERNEL, LIFETIMES, MODULE, is_inert
 from zelit.trace.dialects import deaths, threads
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
 from zelit.trace.remarks import (
@@ -32,7 +32,7 @@ _ASKED = {
     "zeDriverGetProperties",
     *(call for call, kind in LIFETIMES.items() if kind in (MODULE, KERNEL)),
 }
-_FOLLOWED = {*LIFETIMES, *calls.LAUNCHES, *calls.COPIES, *calls.USES, *_ASKED}
+_FOLLOWED = {*calls.MODELLED, *calls.LAUNCHES, *calls.COPIES, *calls.USES, *_ASKED}
 
 
 class Rank:
@@ -131,7 +131,7 @@ class Rank:
         process = self._by_thread.get(event.thread) or self._process(event.thread)
         process.last = event
         ledger = process.ledger
-        if event.call not in _FOLLOWED and event.result in results.ANSWERS:
+        if event.call not in _FOLLOWED and event.result in results.ANSWERS and is_inert(event.call):
             if event.result == SUCCESS:
                 ledger.has_values = True
             else:
@@ -278,7 +278,7 @@ class Rank:
         else:
             self.is_case = True
             known = next(filter(None, map(self._by_thread.get, marker.threads)), None)
-            (known or self._latest((threads.LOADER, ""))).ledger.marked(marker)
+            (known or self._latest((threads.LOADER, marker.pid))).ledger.marked(marker)
 
     def _exited(self, marker: Marker) -> None:
         match = re.fullmatch(r"(status|signal) (\d{1,3}) (\d{1,9}\.\d{1,9})", marker.text)

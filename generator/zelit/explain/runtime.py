@@ -2,11 +2,11 @@
 
 from zelit.explain import wording
 from zelit.explain.explanation import Item
-from zelit.explain.process import LIFETIMES, Process
+from zelit.explain.process import Process
 from zelit.trace import findings
-from zelit.trace.calls import MEMORY
+from zelit.trace.calls import LIFETIMES, MEMORY
 from zelit.trace.events import SUCCESS, Return
-from zelit.trace.ledger import RUNTIME
+from zelit.trace.records import RUNTIME
 from zelit.trace.remarks import RUNTIME_SUCCESS, RuntimeEntry, RuntimeReturn
 
 APP, ANYONE = "app", "anyone"  # beside RUNTIME, who can have made a call to the driver

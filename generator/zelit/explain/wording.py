@@ -1,8 +1,9 @@
 """A ledger's findings, in words for a reader who has no case to name the objects."""
 
-from zelit.explain.explanation import Item, noun
+from zelit.explain.explanation import Item
 from zelit.explain.failures import failed_call
 from zelit.trace import calls, findings
+from zelit.trace.calls import noun
 from zelit.trace.events import SUCCESS, Return
 from zelit.trace.findings import Finding
 from zelit.trace.objects import Object, Objects

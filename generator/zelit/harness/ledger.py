@@ -1,6 +1,6 @@
 """What the harness tells the ledger, by markers that it writes into the trace."""
 
-from zelit.trace import markers, watching
+from zelit.trace import markers
 
 
 def say(line: str) -> None:
@@ -9,8 +9,8 @@ def say(line: str) -> None:
 
 def watch(topic: str) -> None:
     """Have the ledger show the calls of a topic from here on."""
-    if topic not in watching.TOPICS:
-        raise ValueError(f"unknown topic {topic!r}: the topics are {', '.join(watching.TOPICS)}")
+    if topic not in markers.TOPICS:
+        raise ValueError(f"unknown topic {topic!r}: the topics are {', '.join(markers.TOPICS)}")
     markers.write(markers.WATCH, topic)
 
 

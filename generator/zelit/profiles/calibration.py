@@ -9,9 +9,11 @@ from zelit.errors import ZelitError
 from zelit.profiles.profile import KEPT, PROBES, TRANSFERRED, Frees, Key, Profile
 from zelit.stacks.environment import Environment
 from zelit.stacks.observation import Observation, run_traced
+from zelit.trace import records
 from zelit.trace.dialects import CALL_PREFIXES
 from zelit.trace.findings import COPIED
-from zelit.trace.ledger import PROBE, SCRATCH, Ledger
+from zelit.trace.ledger import Ledger
+from zelit.trace.records import PROBE, SCRATCH
 
 _CONTEXTS = 2
 _MEMORY = ("host", "shared", "device")
@@ -54,27 +56,26 @@ def _frees(trace: Sequence[bytes], dialect: str) -> dict[str, list[_Free]]:
     frees: dict[str, list[_Free]] = defaultdict(list)
     phases: dict[str, str] = {}  # scratch -> the phase that allocated it
     faults = []
-    phase = expected = line = ""
-    for line in ledger.read(watched()):
-        verb, _, rest = line.partition(" ")
-        name = rest.partition(" ")[0]
-        if verb == "phase":
-            phase = rest
-        elif verb == "expect":
-            expected = rest
-        elif verb == "data" and line != expected:
-            faults.append(f"expected {expected}, observed {line}")
-        elif verb == "alloc" and name.startswith(SCRATCH):
-            phases[name] = phase
-        elif verb == "free":
-            kind = PROBES if name.startswith(PROBE) else phases.get(name, name)
-            if (kind == KEPT) != line.endswith("by=app"):
-                faults.append(f"freed by the wrong owner: {line}")
-            frees[kind].append(calls[-1])
+    phase = expected = ""
+    for record in ledger.records(watched()):
+        match record:
+            case records.Said(text, verb="phase"):
+                phase = text.partition(" ")[2]
+            case records.Said(text, verb="expect"):
+                expected = text.partition(" ")[2]
+            case records.Record(verb="data") if str(record) != expected:
+                faults.append(f"expected {expected}, observed {record}")
+            case records.Alloc(name) if records.stem(name) == SCRATCH:
+                phases[name] = phase
+            case records.Free(name, by=by, result=result):
+                kind = PROBES if records.stem(name) == PROBE else phases.get(name, name)
+                if (kind == KEPT) != (by == "app" and result is None):
+                    faults.append(f"freed by the wrong owner: {record}")
+                frees[kind].append(calls[-1])
     # A copy in the wrong context is for the cases to report. It has no bearing on a count of frees.
     faults += [str(finding) for finding in ledger.findings if finding.cause != COPIED]
-    if faults or line != f"end of trace: {len(ledger.findings)} findings":
-        details = "".join(f"\n  {fault}" for fault in (faults or [line])[:5])
+    if faults or not isinstance(record, records.End):
+        details = "".join(f"\n  {fault}" for fault in (faults or [str(record)])[:5])
         raise ZelitError(f"calibration won't record a fault as housekeeping:{details}")
     return frees
 

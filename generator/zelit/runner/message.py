@@ -1,5 +1,6 @@
 """The message of a case that failed."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from zelit.program import rules
@@ -21,9 +22,14 @@ def compose(
 ) -> str:
     """The rule, expected against observed, the object's ledger lines, and then `facts`."""
     lines = []
+    present = {problem.signature for problem in problems}
+    followers = Counter(problem.root for problem in problems if problem.root in present)
+    problems = [problem for problem in problems if problem.root not in present]
     for problem in problems[:_PROBLEMS]:
         lines.append(headline(status, problem))
         lines += _field("expected", [problem.expected]) + _field("observed", [problem.observed])
+        if count := followers.pop(problem.signature, 0):
+            lines += _field("", [f"further leaks of objects that were made from it: {count}"])
     if len(problems) > _PROBLEMS:
         lines.append(f"... and {len(problems) - _PROBLEMS} more")
     lines.append("")

@@ -14,6 +14,7 @@ from zelit.runner.commands import Execution, filter_trace
 from zelit.runner.diagnosis import Diagnosis, Problem
 from zelit.runner.result import Result
 from zelit.runner.setting import Setting, spell_options
+from zelit.runner.signatures import Signature
 from zelit.runner.status import Status
 
 _CLEAN_END = "end of trace: 0 findings\n"
@@ -76,7 +77,9 @@ class Judge:
         # If the trace explains nothing, a filter or a further command of the case's failed.
         worst = max((command.status for command in execution.commands), key=abs, default=0)
         what = f"a command of the case ended with status {worst}"
-        problems = diagnosis.problems or [Problem("A03", "RUN", "status 0", what, what)]
+        problems = diagnosis.problems or [
+            Problem("A03", "RUN", "status 0", what, Signature.parse(what))
+        ]
         gave_up = any(each.is_trace_filter and each.status > 0 for each in execution.commands)
         status = diagnosis.status if diagnosis.problems and not gave_up else Status.ERROR
         signature = sorted({str(problem.signature) for problem in problems})

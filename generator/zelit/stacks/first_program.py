@@ -83,8 +83,7 @@ def callers_variables(environment: Environment) -> list[str]:
 
 
 def _clues(environment: Environment, trace: bytes) -> list[str]:
-    ledger = Ledger()
-    list(ledger.read(trace.splitlines()))
+    ledger = Ledger.of(trace)
     output = [line for line in map(dialects.plain, trace.splitlines()) if line.strip()]
     if ledger.stop and ledger.stop.text:
         details = [ledger.stop.text, *(line for line in output if _DEVICE_SAYS.search(line))][:3]

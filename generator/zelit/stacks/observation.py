@@ -16,6 +16,7 @@ from zelit.stacks.environment import Environment
 from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.first_program import RECORDED, Program, callers_variables
 from zelit.trace.ledger import Ledger
+from zelit.trace.records import Alloc
 
 _OBSERVER = "zelit.harness.observe"
 _SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
@@ -99,12 +100,12 @@ def observe(environment: Environment, logs: Path | None = None) -> Observation:
         report = json.load(file)
     if not report["devices"]:
         raise program.failure("found no Level Zero GPU", trace)
-    ledger = list(Ledger().read(trace.splitlines()))
+    ledger = Ledger.of(trace).history
     observation = Observation(
         adapter="v2" if report["platform"].endswith("V2") else "v1",
         dialect="adapter" if b"ZE ---> zeDeviceGet" in trace else "loader",
         # Some loaders print values, but not the handles that a call gives back.
-        has_values=any(line.startswith("alloc memory device in=home by=app") for line in ledger),
+        has_values=any(isinstance(record, Alloc) and record.by == "app" for record in ledger),
         variables={
             name: value
             for name, value in sorted(environment.variables.items())

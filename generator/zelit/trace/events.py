@@ -41,6 +41,7 @@ class Marker(NamedTuple):
     threads: list[str]
     kind: str
     text: str
+    pid: str = ""
 
 
 class MissingCall(NamedTuple):

@@ -35,7 +35,7 @@ ANSWERS = frozenset(
 )
 
 # A healthy runtime finds out what a driver has by asking, and takes no for an answer.
-_QUESTION = re.compile(r"ze(s|Init|\w+Get|DeviceCanAccessPeer)")
+_QUESTION = re.compile(r"ze(s|Init|\w+Get(?!IpcHandle)|DeviceCanAccessPeer)")
 _UNSUPPORTED = ("ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", "ZE_RESULT_ERROR_UNSUPPORTED_VERSION")
 _INCOMPATIBLE = (
     "ZE_RESULT_EXP_ERROR_OPERANDS_INCOMPATIBLE",

@@ -1,45 +1,34 @@
-"""A ledger's lines, taken apart, and the first at which two ledgers differ."""
+"""A ledger's records with their line numbers, and the first at which two ledgers differ."""
 
 import difflib
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zelit.trace.ledger import PROBE, SCRATCH
+from zelit.trace import records
+from zelit.trace.records import PROBE, SCRATCH, Record
 
 
 class Line(NamedTuple):
     number: int
-    text: str
+    record: Record
 
     @property
-    def verb(self) -> str:
-        return self.text.partition(" ")[0]
-
-    @property
-    def subject(self) -> str:
-        """The object that it is about."""
-        if self.verb == "finding":
-            return self.text.partition(" of ")[2].partition(":")[0]
-        return self.field("of") or "".join(self.text.split()[1:2])
-
-    @property
-    def stem(self) -> str:
-        return self.subject.partition("#")[0]
+    def text(self) -> str:
+        return records.render(self.record)
 
     @property
     def is_housekeeping(self) -> bool:
         """Whether the runtime is free to do this otherwise, or in another order."""
-        return self.verb == "copy" or (self.stem in (PROBE, SCRATCH) and self.verb != "finding")
+        if isinstance(self.record, records.Copy | records.Timestamp):
+            return True
+        is_runtimes = records.stem(self.record.subject) in (PROBE, SCRATCH)
+        return is_runtimes and not isinstance(self.record, records.Finding)
 
     @property
     def unnumbered(self) -> str:
         """One more probe renumbers all the others, and that is no further difference."""
         return re.sub(r"#\d+", "", self.text)
-
-    def field(self, name: str) -> str | None:
-        found = re.search(rf" {name}=([^\s,]+)", self.text)
-        return found[1] if found else None
 
 
 class Difference(NamedTuple):
@@ -56,7 +45,7 @@ class Difference(NamedTuple):
         ]
 
 
-def numbered(ledger: Sequence[str]) -> list[Line]:
+def numbered(ledger: Sequence[Record]) -> list[Line]:
     return [Line(*each) for each in enumerate(ledger, 1)]
 
 

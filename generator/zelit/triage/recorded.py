@@ -8,6 +8,7 @@ from zelit.runner import record
 from zelit.runner.record import Outcome
 from zelit.stacks.libraries import ADAPTER_PATH, plain_name
 from zelit.trace.ledger import Ledger
+from zelit.trace.records import Record
 
 # Variables that zelit sets to select a component, which is then reported by its own name.
 _SELECTING = ("ZELIT_", "ZE_ENABLE_ALT_DRIVERS", "SYCL_UR_USE_LEVEL_ZERO_V2")
@@ -138,13 +139,9 @@ class Recorded:
         except (OSError, ValueError):
             return None
 
-    def ledger(self, outcome: Outcome) -> list[str] | None:
+    def ledger(self, outcome: Outcome) -> list[Record] | None:
         trace = self.trace(outcome)
-        return None if trace is None else ledger_of(trace)
-
-
-def ledger_of(trace: bytes) -> list[str]:
-    return list(Ledger().read(trace.split(b"\n")))
+        return None if trace is None else Ledger.of(trace).history
 
 
 def changed_components(old: Recorded, new: Recorded) -> dict[str, tuple[str, str]]:

@@ -13,7 +13,7 @@ LOADER_LOG = {
     "ZEL_LOADER_LOGGING_LEVEL": "trace",
     "ZEL_LOADER_LOG_CONSOLE": "1",
     "ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT": "1",
-    "ZEL_LOADER_LOG_PATTERN": "[%Y-%m-%d %H:%M:%S.%e] [thread-id: %t] [%l] %v",
+    "ZEL_LOADER_LOG_PATTERN": "[%Y-%m-%d %H:%M:%S.%e] [pid: %P] [thread-id: %t] [%l] %v",
 }
 
 # How the line starts that UR_L0_DEBUG=1 alone prints for a call, by dialect.

@@ -3,6 +3,7 @@
 import re
 
 from zelit.trace import results
+from zelit.trace.dialects import threads
 from zelit.trace.dialects.form import Form
 from zelit.trace.events import Entry, Return
 
@@ -16,7 +17,8 @@ def event(line: int, thread: str, result: str | None, call: str, values: str) ->
 
 
 def _call(line: int, match: re.Match[str]) -> Entry | Return:
-    return event(line, match[1], match[2], match[3], match[4])
+    pid, thread, result, call, values = match.groups()
+    return event(line, threads.name(threads.LOADER, pid, thread), result, call, values)
 
 
-CALLS = Form("] [trace] ", r"\[thread-id: (\d+)\] " + CALL, _call)
+CALLS = Form("] [trace] ", r"\[(?:pid: (\d+)\] \[)?thread-id: (\d+)\] " + CALL, _call)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zelit.runner.baseline import matches
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
+from zelit.trace.records import Cut
 from zelit.triage.recorded import Recorded
 
 ANY = "*"
@@ -51,6 +52,6 @@ def in_outcome(run: Recorded, outcome: Outcome, pattern: str) -> Sighting:
     if not outcome.parts:
         return Sighting(State.GOOD)
     # Another failure hides the one sought only if it keeps the case from its end.
-    if (run.ledger(outcome) or [""])[-1].startswith("end of trace"):
+    if (ledger := run.ledger(outcome)) and not isinstance(ledger[-1], Cut):
         return Sighting(State.GOOD, f"it fails otherwise: {outcome.signature}")
     return Sighting(State.SKIP, f"it stops too early to tell: {outcome.signature}")

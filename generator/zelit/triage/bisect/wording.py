@@ -6,6 +6,7 @@ from typing import Any
 from zelit.triage import lines
 from zelit.triage.bisect.bisection import Bisection, Step
 from zelit.triage.bisect.sighting import State
+from zelit.triage.diff.behaviour import repeatable
 from zelit.triage.recorded import changed_components
 
 
@@ -31,7 +32,7 @@ def conclusion(bisection: Bisection) -> Iterator[str]:
     yield f"from {older} to {newer}:"
     for name, (before, after) in changed_components(old_run, new_run).items():
         yield f"  {name}: {before} -> {after}"
-    ledgers = (lines.numbered(each or []) for each in (old_run.ledger(old), new_run.ledger(new)))
+    ledgers = (repeatable(each or []) for each in (old_run.ledger(old), new_run.ledger(new)))
     if difference := lines.first_difference(*ledgers):
         yield "  first ledger line that differs:"
         yield from (f"    {line}" for line in difference.spell(older, newer))

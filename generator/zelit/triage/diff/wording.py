@@ -215,5 +215,7 @@ def _case_as_json(each: Change) -> dict[str, Any]:
         case["frees_printed"] = [behaviour.printed for behaviour in each.behaviours]
     if each.difference:
         sides = each.difference._asdict().items()
-        case["first_difference"] = {label: line and line._asdict() for label, line in sides}
+        case["first_difference"] = {
+            label: line and {"number": line.number, "text": line.text} for label, line in sides
+        }
     return case

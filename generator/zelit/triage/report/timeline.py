@@ -1,19 +1,19 @@
 """A ledger as a timeline: time runs down, each context has a lane, and each object a bar in it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+from zelit.runner import signatures
 from zelit.runner.record import Outcome
-from zelit.trace import findings
+from zelit.runner.signatures import Signature
+from zelit.trace import findings, records
 from zelit.trace.calls import CONTEXT, MEMORY
-from zelit.trace.ledger import PROBE, SCRATCH
+from zelit.trace.handles import Handles
+from zelit.trace.records import PROBE, SCRATCH, Record, stem
 from zelit.triage.lines import Line
 
 _ROWS = 120
-_BIRTHS, _DEATHS = ("alloc", "create"), ("free", "destroy")
-_ALIASES = ("wrap", "share", "slice")
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Row:
 @dataclass
 class Timeline:
     subject: str  # the failure's object, by any name that the case gave it
-    signature: Sequence[str]
+    unexpected: set[str]  # the lines that failed a check
     lanes: dict[str, Bar | None] = field(default_factory=dict)  # with the context's own life
     bars: list[Bar] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
@@ -51,35 +51,37 @@ class Timeline:
 
     @classmethod
     def of(cls, ledger: Sequence[Line], failure: Outcome) -> "Timeline":
-        named = re.search(r"\(object: (\S+)\)$", failure.summary or "")
-        timeline = cls(named[1] if named else "", failure.parts)
-        names = _names(ledger, timeline.subject)
+        parts = list(map(Signature.parse, [*failure.unexcused, *failure.parts]))
+        subject = next((part.subject for part in parts if part.subject), "")
+        timeline = cls(subject, {part.line for part in parts if part.kind == signatures.FOUND})
+        found = [line.record.subject for line in ledger if isinstance(line.record, records.Finding)]
+        names = Handles(line.record for line in ledger).aliases([subject, *found])
         shown = _shown(ledger, names)
         timeline.left_out = len(ledger) - len(shown)
         for line in shown:
-            timeline._add(line, line.subject in names)
+            timeline._add(line, line.record.subject in names)
         return timeline
 
     def _add(self, line: Line, is_subject: bool) -> None:
-        newest = self._newest
-        name, lane, row = line.subject, line.field("in"), len(self.rows)
-        if line.verb == "copy":  # drawn on the end that is an object
-            name = name if (name, None) in newest else "".join(line.text.split()[3:4])
+        newest, record = self._newest, line.record
+        name, lane = record.subject, record.place
+        if isinstance(record, records.Copy) and (name, None) not in newest:
+            name = record.target  # it is drawn on the end that is an object
         bar = newest.get((name, lane)) or newest.get((name, None))
-        is_wrong = line.verb == "finding" or "result=" in line.text or "trace cut" in line.text
-        is_wrong |= f"found {line.text}" in self.signature
-        if line.verb in _BIRTHS:
-            kind = MEMORY if line.verb == "alloc" else "".join(line.text.split()[2:3])
-            bar = self._begin(name, kind, name if kind == CONTEXT else lane or "", is_subject)
-            newest[name, lane] = newest[name, None] = bar
-        elif line.verb in _ALIASES and bar:
-            newest[line.field("as") or "", None] = bar
-        elif line.verb in _DEATHS and bar:
-            is_wrong |= bar.end is not None or lane not in (None, bar.lane)
-            if bar.end is None and "result=" not in line.text:
-                bar.end = row
-        elif bar and line.text.startswith(f"finding {findings.LEAK} "):
-            bar.leaked = True
+        is_wrong = _is_failure(record) or line.text in self.unexpected
+        match record:
+            case records.Alloc() | records.Create():
+                kind = record.kind or "" if isinstance(record, records.Create) else MEMORY
+                bar = self._begin(name, kind, name if kind == CONTEXT else lane or "", is_subject)
+                newest[name, lane] = newest[name, None] = bar
+            case records.NewHandle(handle=handle) if bar:
+                newest[handle, None] = bar
+            case records.Destroy(result=result) if bar:
+                is_wrong |= bar.end is not None or lane not in (None, bar.lane)
+                if bar.end is None and result is None:
+                    bar.end = len(self.rows)
+            case records.Finding(kind=findings.LEAK) if bar:
+                bar.leaked = True
         lane = lane or (bar.lane if bar else None)
         if lane:
             self.lanes.setdefault(lane, None)
@@ -100,32 +102,25 @@ class Timeline:
         return max((bar.slot + 1 for bar in self.bars if bar.lane == lane), default=1)
 
 
-def _names(ledger: Sequence[Line], subject: str) -> set[str]:
-    """The subject and each object with a finding, with the buffers that they are known by."""
-    names = {subject, *(line.subject for line in ledger if line.verb == "finding")}
-    pairs = [{line.subject, line.field("as") or ""} for line in ledger if line.verb in _ALIASES]
-    while joined := [pair for pair in pairs if pair & names and not pair <= names]:
-        names.update(*joined)
-    return names
+def _is_failure(record: Record) -> bool:
+    has_failed = isinstance(record, records.Destroy | records.Refuse) and record.result is not None
+    return has_failed or isinstance(record, records.Finding | records.Cut)
 
 
 def _shown(ledger: Sequence[Line], names: set[str]) -> list[Line]:
     """Memory, contexts and launches, and of the rest what is named. A long ledger is thinned."""
-    minor = {
-        line.subject
-        for line in ledger
-        if line.verb == "create" and CONTEXT not in line.text.split()[2:3]
-    }
+    created = (line.record for line in ledger if isinstance(line.record, records.Create))
+    minor = {record.name for record in created if record.kind != CONTEXT}
 
-    def matters(line: Line) -> bool:
-        is_minor = line.stem == PROBE or (line.subject in minor and line.verb in _BIRTHS + _DEATHS)
-        return line.verb != "account" and (line.subject in names or not is_minor)
+    def matters(record: Record) -> bool:
+        is_minor = stem(record.subject) == PROBE or (
+            record.subject in minor and isinstance(record, records.Create | records.Destroy)
+        )
+        return record.verb != "account" and (record.subject in names or not is_minor)
 
-    shown = list(filter(matters, ledger))
-    if len(shown) > _ROWS:
-        shown = [
-            line
-            for line in shown
-            if line.subject in names or not (line.verb == "copy" or line.stem == SCRATCH)
-        ]
-    return shown
+    def is_bulk(record: Record) -> bool:
+        is_runtimes = isinstance(record, records.Copy) or stem(record.subject) == SCRATCH
+        return is_runtimes and record.subject not in names
+
+    shown = [line for line in ledger if matters(line.record)]
+    return shown if len(shown) <= _ROWS else [line for line in shown if not is_bulk(line.record)]
