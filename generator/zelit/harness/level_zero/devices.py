@@ -1,12 +1,15 @@
 """Finding the GPUs, and asking what they can do."""
 
+import ctypes
 import os
 from typing import Any
 
 from zelit.harness.level_zero.calls import call, loader, query
-from zelit.ze.bindings import constant, struct
+from zelit.ze.bindings import ZeError, constant, struct
 
 CHOICE = "ZELIT_GPUS"  # the UUIDs of the GPUs that SYCL lists, in its order
+
+_ZEL_HANDLE_DRIVER = 0
 
 FREE_POLICIES = {
     "immediate": 0,
@@ -47,6 +50,26 @@ def chosen() -> tuple[int, list[int]]:
         if known.keys() >= set(wanted):
             return driver, [known[each] for each in wanted]
     raise LookupError(f"Level Zero lists no GPU{f' for {CHOICE}' if wanted else ''}")
+
+
+def driver_version(driver: int) -> str:
+    """As SYCL gives it. Intel's `driverVersion` always starts 1.3, so its extension is asked."""
+    try:
+        address = call(
+            "zeDriverGetExtensionFunctionAddress", driver, "zeIntelGetDriverVersionString"
+        )
+    except ZeError:
+        packed = query("zeDriverGetProperties", driver, "ze_driver_properties_t").driverVersion
+        return f"{packed >> 24}.{packed >> 16 & 0xFF}.{packed & 0xFFFF}"
+    # The function is the driver's own, so it can't take a handle that the loader has wrapped.
+    own, text = ctypes.c_void_p(), ctypes.create_string_buffer(64)
+    translate = ctypes.CDLL("libze_loader.so.1").zelLoaderTranslateHandle
+    translate(_ZEL_HANDLE_DRIVER, ctypes.c_void_p(driver), ctypes.byref(own))
+    size = ctypes.c_size_t(len(text) - 1)
+    ctypes.CFUNCTYPE(ctypes.c_uint32, *[ctypes.c_void_p] * 3)(address)(
+        own, text, ctypes.byref(size)
+    )
+    return text.value.decode(errors="replace")
 
 
 def reaches(device: int, peer: int) -> bool:

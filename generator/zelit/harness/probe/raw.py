@@ -8,7 +8,7 @@ from zelit.harness import kernels
 from zelit.harness.level_zero import sysman
 from zelit.harness.level_zero.calls import call, loader
 from zelit.harness.level_zero.commands import CommandList, CommandQueue
-from zelit.harness.level_zero.devices import by_driver, properties, reaches, uuid
+from zelit.harness.level_zero.devices import by_driver, driver_version, properties, reaches, uuid
 from zelit.harness.level_zero.memory import Memory
 from zelit.harness.level_zero.module import build_kernel
 from zelit.harness.level_zero.objects import Context
@@ -79,15 +79,16 @@ class RawGpu:
         except sysman.LackError as lack:
             raise UnsupportedError(str(lack)) from lack
 
+    def free_memory_cap(self) -> int | None:
+        return None
+
     def _execute(self, call_name: str, *arguments: Any) -> None:
         self._list.append(call_name, *arguments)
         self._queue.run(self._list)
 
 
 def _describe(device: int, driver: int, group: list[int]) -> dict[str, Any]:
-    core, of_driver = properties(device), struct("ze_driver_properties_t")
-    call("zeDriverGetProperties", driver, of_driver)
-    version = of_driver.driverVersion
+    core = properties(device)
     modules = loader().list("zeDeviceGetMemoryProperties", device)
     return {
         "name": core.name.decode(errors="replace"),
@@ -96,7 +97,7 @@ def _describe(device: int, driver: int, group: list[int]) -> dict[str, Any]:
         "address": _address(device),
         "integrated": bool(core.flags & constant("ZE_DEVICE_PROPERTY_FLAG_INTEGRATED")),
         "memory": sum(module.totalSize for module in modules),
-        "driver_version": f"{version >> 24}.{version >> 16 & 0xFF}.{version & 0xFFFF}",
+        "driver_version": driver_version(driver),
         "siblings": len(group) - 1,
         "peers": sum(reaches(device, each) for each in group),
     }

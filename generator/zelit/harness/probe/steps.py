@@ -13,6 +13,7 @@ from zelit.harness.probe.plan import Request, StepError, UnsupportedError
 _MIB = 1 << 20
 _SIZE = _MIB
 _BALLAST = 256 * _MIB  # too large to come from a pool that is already counted as used
+_UNCOUNTED_SHARE = 8  # at most an eighth lies above the cap; on an A770 it is a twentieth
 _ELEMENTS = 1024
 _SCALE, _SHIFT = 3, 7
 
@@ -102,12 +103,16 @@ class Steps:
         before = member.gpu.free_memory()
         if before < 2 * _BALLAST:
             raise UnsupportedError(f"only {before // _MIB} MiB are free, too little to test with")
-        ballast = member.gpu.allocate(_BALLAST)
-        member.gpu.write(ballast, bytes(4096))  # a driver may commit memory at its first use
-        after = member.gpu.free_memory()
-        if after != before:
-            return f"{before // _MIB} MiB, then {after // _MIB} MiB"
-        stuck = f"free memory stayed at {before // _MIB} MiB with {_BALLAST // _MIB} MiB allocated"
+        # A reading at its cap moves only once the part of the card above the cap is used up.
+        is_capped = before == member.gpu.free_memory_cap()
+        ballast = []
+        for _ in range(1 + (before // _UNCOUNTED_SHARE // _BALLAST if is_capped else 0)):
+            ballast.append(member.gpu.allocate(_BALLAST))
+            member.gpu.write(ballast[-1], bytes(4096))  # a driver may commit it at its first use
+            if (after := member.gpu.free_memory()) != before:
+                return f"{before // _MIB} MiB, then {after // _MIB} MiB"
+        allocated = len(ballast) * _BALLAST // _MIB
+        stuck = f"free memory stayed at {before // _MIB} MiB with {allocated} MiB allocated"
         if self._request.exact_free_memory:
             raise StepError(stuck)
         raise UnsupportedError(f"{stuck}, as it may without CAP_PERFMON")

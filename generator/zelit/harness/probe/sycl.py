@@ -70,6 +70,10 @@ class SyclGpu:
             raise UnsupportedError("the runtime doesn't report free memory")
         return int(free)
 
+    def free_memory_cap(self) -> int | None:
+        """UR gives no more than the global size, which the driver sets below the card's."""
+        return int(self.device.global_mem_size)
+
 
 def _release() -> str | None:
     """libsycl's own number is its ABI's, so ask the package or the folder that it came in."""
