@@ -4,5 +4,6 @@
 #include "images.hpp"
 #include "launch.hpp"
 #include "natives.hpp"
+#include "spans.hpp"
 #include "timing.hpp"
 #include "usm.hpp"

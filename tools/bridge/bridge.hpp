@@ -19,7 +19,7 @@ namespace bridge {
 
 constexpr auto level_zero = sycl::backend::ext_oneapi_level_zero;
 
-// The numbers are shared with zelit/harness/bridge.py.
+// The numbers are shared with zelit/harness/sycl/bridge.py.
 enum class Ownership : int { unstated, keep, transfer };
 
 // Leaves the field alone when the case states no ownership, so that the headers' default is tested.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 namespace bridge {
 
@@ -21,10 +22,7 @@ template <typename T, int N> struct TypedBuffer final : Buffer {
   Buffer* copy() const override { return new TypedBuffer(buffer); }
 
   Buffer* part(size_t first, size_t rows) override {
-    sycl::id<N> origin;
-    sycl::range<N> range = buffer.get_range();
-    origin[0] = first;
-    range[0] = rows;
+    const auto [range, origin] = region({first, rows});
     return new TypedBuffer(sycl::buffer<T, N>(buffer, origin, range));
   }
 
@@ -35,14 +33,20 @@ template <typename T, int N> struct TypedBuffer final : Buffer {
     std::memcpy(target, &accessor[sycl::id<N>()], bytes);
   }
 
-  void bind(sycl::handler& handler, int index, Access access) override {
+  void bind(sycl::handler& handler, int index, Access access, Rows rows) override {
+    const auto bind_as = [&](auto mode) {
+      if (!rows.count)
+        return handler.set_arg(index, sycl::accessor(buffer, handler, mode));
+      const auto [range, origin] = region(rows);
+      handler.set_arg(index, sycl::accessor(buffer, handler, range, origin, mode));
+    };
     switch (access) {
     case Access::read:
-      return handler.set_arg(index, sycl::accessor(buffer, handler, sycl::read_only));
+      return bind_as(sycl::read_only);
     case Access::write:
-      return handler.set_arg(index, sycl::accessor(buffer, handler, sycl::write_only));
+      return bind_as(sycl::write_only);
     case Access::read_write:
-      return handler.set_arg(index, sycl::accessor(buffer, handler, sycl::read_write));
+      return bind_as(sycl::read_write);
     }
   }
 
@@ -50,6 +54,14 @@ template <typename T, int N> struct TypedBuffer final : Buffer {
     return [accessor = sycl::accessor(buffer, handler, sycl::read_only)](auto& interop) {
       return interop.template get_native_mem<level_zero>(accessor);
     };
+  }
+
+  std::pair<sycl::range<N>, sycl::id<N>> region(Rows rows) const {
+    sycl::range<N> range = buffer.get_range();
+    sycl::id<N> origin;
+    range[0] = rows.count;
+    origin[0] = rows.first;
+    return {range, origin};
   }
 
   sycl::buffer<T, N> buffer;

@@ -35,7 +35,7 @@ ZELIT_ENTRY zelit_make_context(ze_context_handle_t handle, int count,
   });
 }
 
-// The bits are shared with zelit/harness/queue.py.
+// The bits are shared with zelit/harness/sycl/queue.py.
 enum QueueProperty : int { in_order = 1, profiling = 2, compute_index = 4 };
 
 inline sycl::property_list queue_properties(int bits) {

@@ -12,7 +12,7 @@ template <int N> struct Image final : Memory {
 
   Memory* copy() const override { return new Image(image); }
 
-  void bind(sycl::handler& handler, int index, Access access) override {
+  void bind(sycl::handler& handler, int index, Access access, Rows) override {
     if (access == Access::read)
       return handler.set_arg(index, accessor<sycl::access::mode::read>(handler));
     handler.set_arg(index, accessor<sycl::access::mode::write>(handler));

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "memory.hpp"
+#include "submit.hpp"
 
 #include <cstdint>
 #include <stdexcept>
 
 namespace bridge {
 
-// The layout is shared with zelit/harness/bridge.py.
+// The layout is shared with zelit/harness/sycl/bridge.py.
 struct Argument {
-  Memory* buffer; // or an image; null for a scalar
+  Memory* buffer; // or an image
+  Rows rows;
+  void* address; // of USM. With neither this nor a buffer, it is a scalar.
   Access access;
   uint32_t size; // of a scalar, in bytes
   uint64_t bits;
@@ -18,7 +21,9 @@ struct Argument {
 
 inline void set_argument(sycl::handler& handler, int index, const Argument& argument) {
   if (argument.buffer)
-    return argument.buffer->bind(handler, index, argument.access);
+    return argument.buffer->bind(handler, index, argument.access, argument.rows);
+  if (argument.address)
+    return handler.set_arg(index, static_cast<void*>(argument.address));
   switch (argument.size) {
   case 1:
     return handler.set_arg(index, static_cast<uint8_t>(argument.bits));
@@ -30,14 +35,10 @@ inline void set_argument(sycl::handler& handler, int index, const Argument& argu
   throw std::invalid_argument("a scalar has 1, 4 or 8 bytes");
 }
 
-// `done`, unless it is null, receives the launch's event.
-ZELIT_ENTRY zelit_launch(sycl::queue* queue, const sycl::kernel* kernel, int count,
-                         const Argument* arguments, int dimensions, const size_t* shape,
-                         const sycl::event* after, sycl::event** done) {
+ZELIT_ENTRY zelit_launch(const Submission* submission, const sycl::kernel* kernel, int count,
+                         const Argument* arguments, int dimensions, const size_t* shape) {
   return guarded([&] {
-    const sycl::event event = queue->submit([&](sycl::handler& handler) {
-      if (after)
-        handler.depends_on(*after);
+    submit(*submission, [&](sycl::handler& handler) {
       for (int index = 0; index < count; ++index)
         set_argument(handler, index, arguments[index]);
       switch (dimensions) {
@@ -50,8 +51,6 @@ ZELIT_ENTRY zelit_launch(sycl::queue* queue, const sycl::kernel* kernel, int cou
       }
       throw std::invalid_argument("a launch has 1 to 3 dimensions");
     });
-    if (done)
-      *done = new sycl::event(event);
   });
 }
 

@@ -10,13 +10,19 @@ namespace bridge {
 // The numbers are shared with zelit/harness/kernels.py.
 enum class Access : int { read, write, read_write };
 
+// Rows of a buffer, for a ranged accessor. With no rows, the accessor has all of the buffer.
+struct Rows {
+  size_t first;
+  size_t count;
+};
+
 using NativeGetter = std::function<void*(const sycl::interop_handle&)>;
 
 // One handle to a buffer or an image. Deleting the last handle runs its destructor.
 struct Memory {
   virtual ~Memory() = default;
   virtual Memory* copy() const = 0;
-  virtual void bind(sycl::handler& handler, int index, Access access) = 0;
+  virtual void bind(sycl::handler& handler, int index, Access access, Rows rows) = 0;
   // Makes the memory a requirement of a host task, inside which the getter gives its native handle.
   virtual NativeGetter require(sycl::handler& handler) = 0;
 };

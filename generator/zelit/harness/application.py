@@ -11,7 +11,7 @@ from zelit.harness.context import Context
 from zelit.harness.idleness import wait_until_settled
 from zelit.harness.running import marked, stop
 from zelit.harness.sycl import bridge
-from zelit.harness.sycl.buffer import Buffer
+from zelit.harness.sycl.buffer import Buffer, Rows
 from zelit.harness.sycl.context import SyclContext
 from zelit.harness.sycl.device import Device, dpctl_devices
 from zelit.harness.sycl.image import NativeImage
@@ -81,7 +81,7 @@ class Application:
         for context in self._contexts if in_globals else ():
             context.release_at_exit()
 
-    def print(self, source: Buffer | Allocation | NativeImage | UsmMemory) -> None:
+    def print(self, source: Buffer | Rows | Allocation | NativeImage | UsmMemory) -> None:
         """Put data and guards in the ledger. Native objects are read with no help from SYCL."""
         is_gone = isinstance(source, Allocation) and not source.exists()
         shown = "gone" if is_gone else source.layout.spell(source.read())

@@ -22,16 +22,21 @@ class Launch(NamedTuple):
 
     @classmethod
     def of(cls, kernel: Kernel, given: Sequence[Any]) -> "Launch":
-        """`given` has the kernel's operands first, and then its scalars."""
-        count = len(kernel.buffers)
-        if len(given) != count + len(kernel.scalars):
-            wanted = ", ".join([*["memory"] * count, *kernel.scalars])
-            raise TypeError(f"{kernel.name} takes ({wanted}), but got {len(given)} arguments")
-        layout = common_layout(*given[:count])
+        layout, operands, scalars = split(kernel, given)
         arguments = []
-        for operand, access in zip(given, kernel.buffers, strict=False):
+        for operand, access in zip(operands, kernel.buffers, strict=True):
             arguments += operand.as_arguments(access)
-        return cls(layout, [*arguments, *map(layout.scalar, given[count:])])
+        return cls(layout, [*arguments, *scalars])
+
+
+def split(kernel: Kernel, given: Sequence[Any]) -> tuple[Layout, Sequence[Any], list[Any]]:
+    """The operands, which come first, with their layout, and then the scalars in its type."""
+    count = len(kernel.buffers)
+    if len(given) != count + len(kernel.scalars):
+        wanted = ", ".join([*["memory"] * count, *kernel.scalars])
+        raise TypeError(f"{kernel.name} takes ({wanted}), but got {len(given)} arguments")
+    layout = common_layout(*given[:count])
+    return layout, given[:count], list(map(layout.scalar, given[count:]))
 
 
 def common_layout(*operands: Operand) -> Layout:

@@ -62,6 +62,11 @@ class Layout(NamedTuple):
             raise ValueError(f"the kernels take {', '.join(_SCALARS)}, and not {self.dtype.name}")
         return _SCALARS[self.dtype.name](to_array(value, self.dtype).item())
 
+    def require_flat_int32(self, name: str) -> None:
+        if (self.dtype.name, len(self.shape)) != ("int32", 1):
+            found = f"{self.dtype.name} of shape {self.shape}"
+            raise ValueError(f"this takes int32 in one dimension, and {name} has {found}")
+
     def empty(self) -> NDArray[Any]:
         return np.zeros(self.whole_shape, self.dtype)
 

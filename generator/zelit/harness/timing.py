@@ -6,7 +6,7 @@ from typing import Any
 from zelit.harness import ledger, times
 from zelit.harness.context import Context
 from zelit.harness.kernels import Kernel
-from zelit.harness.sycl import bridge, usm
+from zelit.harness.sycl import bridge
 from zelit.harness.sycl.queue import Queue
 
 __all__ = ["queue"]
@@ -26,7 +26,7 @@ class TimedQueue:
         if not self._events:
             self._began = time.monotonic_ns()
         after = self._events[-1] if self._events and not self._in_order else None
-        self._events.append(usm.submit(self._queue, kernel, arguments, after))
+        self._events.append(self._queue.submit_through_dpctl(kernel, arguments, after))
 
     def wait(self) -> None:
         """The ledger's `drain` line parts the waits that the case asks for from any before them."""

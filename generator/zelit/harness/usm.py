@@ -13,10 +13,11 @@ from zelit.harness.context import Context
 from zelit.harness.kernels import Kernel
 from zelit.harness.launch import common_layout
 from zelit.harness.layout import Layout, to_array
+from zelit.harness.sycl.bridge import usm_address
 from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
 from zelit.harness.sycl.memory import Allocation
 from zelit.harness.sycl.queue import Submitter
-from zelit.harness.sycl.usm import UsmMemory, address_of, bytes_of, refusals, submit
+from zelit.harness.sycl.usm import UsmMemory, bytes_of, refusals
 from zelit.trace import markers
 
 __all__ = ["alloc", "copy", "default_context", "import_", "run"]
@@ -50,7 +51,7 @@ def alloc(queue: Submitter, name: str, kind: str, values: Any) -> UsmMemory:
     layout = Layout.around(payload)
     with refusals(dpctl.memory.USMAllocationError):
         memory = _TYPES[kind](layout.size, queue=as_dpctl_queue(queue.queue_pointer))
-    markers.write(markers.USM, f"given {name} {address_of(memory):#x} {layout.size}")
+    markers.write(markers.USM, f"given {name} {usm_address(memory):#x} {layout.size}")
     memory.copy_from_host(bytes_of(layout.guarded(payload)))
     return UsmMemory(queue.context, name, memory, layout)
 
@@ -69,14 +70,14 @@ def import_(allocation: Allocation, name: str, *, through: str = "queue") -> Usm
     }
     with refusals(ValueError):
         memory = dpctl.memory.as_usm_memory(SimpleNamespace(__sycl_usm_array_interface__=interface))
-    place = "same" if address_of(memory) == allocation.handle else "moved"
+    place = "same" if usm_address(memory) == allocation.handle else "moved"
     ledger.say(f"import {name} {memory.get_usm_type()} bytes={memory.nbytes} pointer={place}")
     return UsmMemory(context, name, memory, layout, planting.faulty_owner(allocation, "keep"))
 
 
 def run(queue: Submitter, kernel: Kernel, *arguments: Any) -> None:
     """Launch `kernel` over the payload, and wait. Its memory comes first, and then its scalars."""
-    submit(queue, kernel, arguments)
+    queue.submit_through_dpctl(kernel, arguments)
     queue.wait()
 
 

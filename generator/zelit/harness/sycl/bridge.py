@@ -32,16 +32,40 @@ class Argument(ctypes.Structure):
 
     _fields_ = (
         ("buffer", ctypes.c_void_p),
+        ("first", ctypes.c_size_t),
+        ("rows", ctypes.c_size_t),
+        ("address", ctypes.c_void_p),
         ("access", ctypes.c_int),
         ("size", ctypes.c_uint32),
         ("bits", ctypes.c_uint64),
     )
 
 
+class Submission(ctypes.Structure):
+    """Where work goes, and its events. The layout is shared with tools/bridge/submit.hpp."""
+
+    _fields_ = (
+        ("queue", ctypes.c_void_p),
+        ("after", ctypes.POINTER(ctypes.c_size_t)),
+        ("after_count", ctypes.c_size_t),
+        ("done", ctypes.POINTER(ctypes.c_void_p)),
+    )
+
+
+class Span(ctypes.Structure):
+    """Elements of a buffer or of USM. The layout is shared with tools/bridge/spans.hpp."""
+
+    _fields_ = (
+        ("buffer", ctypes.c_void_p),
+        ("address", ctypes.c_void_p),
+        ("first", ctypes.c_size_t),
+        ("count", ctypes.c_size_t),
+    )
+
+
 def call(name: str, *arguments: Any) -> None:
     function = entry(name)
-    # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
-    converted = [ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments]
+    converted = list(map(_to_c, arguments))
     with idleness.watched():
         thrown = function(*converted)
     if thrown is not None:
@@ -70,8 +94,12 @@ def ownership(name: str) -> int:
 
 
 def arguments(values: Sequence[Any]) -> ctypes.Array[Argument]:
-    """A kernel's, from buffers that are `Argument`s already and scalars that are ctypes values."""
+    """A kernel's, from ctypes values, dpctl's memory, and buffers that are `Argument`s."""
     return (Argument * len(values))(*map(_argument, values))
+
+
+def usm_address(dpctl_memory: Any) -> int:
+    return int(dpctl_memory.__sycl_usm_array_interface__["data"][0])
 
 
 def sizes(values: Sequence[int]) -> ctypes.Array[ctypes.c_size_t]:
@@ -86,9 +114,20 @@ def capsule(pointer: int, name: bytes) -> object:
     return prototype(("PyCapsule_New", ctypes.pythonapi))(pointer, name, None)
 
 
+def _to_c(value: Any) -> Any:
+    if isinstance(value, ctypes.Structure):
+        return ctypes.byref(value)
+    # On x86-64 every integer argument takes a 64-bit slot, so one conversion serves them all.
+    return ctypes.c_size_t(value) if isinstance(value, int) else value
+
+
 def _argument(value: Any) -> Argument:
     if isinstance(value, Argument):
         return value
+    if isinstance(value, ctypes.c_void_p):
+        return Argument(address=value)
+    if hasattr(value, "__sycl_usm_array_interface__"):
+        return Argument(address=usm_address(value))
     return Argument(size=ctypes.sizeof(value), bits=int.from_bytes(bytes(value), "little"))
 
 

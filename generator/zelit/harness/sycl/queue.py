@@ -5,15 +5,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from zelit.harness import ledger
+import dpctl
+
+from zelit.harness import kernels, ledger
 from zelit.harness.kernels import Kernel
-from zelit.harness.launch import Launch
+from zelit.harness.launch import Launch, common_layout, split
 from zelit.harness.sycl import bridge
+from zelit.harness.sycl.buffer import Buffer, Rows
 from zelit.harness.sycl.bundle import SyclKernel
-from zelit.harness.sycl.context import SyclContext
+from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
 from zelit.harness.sycl.device import Device
 from zelit.harness.sycl.event import Awaitable, SyclEvent
 from zelit.harness.sycl.handle import Handle, Made
+from zelit.harness.sycl.spans import Spanned, require_on_host, span
+from zelit.harness.sycl.usm import refusals
+
+After = Awaitable | Sequence[Awaitable] | None
 
 # The bits are shared with tools/bridge/handles.hpp.
 _PROPERTIES = {"in-order": 1, "profiling": 2, "compute-index": 4}
@@ -28,7 +35,11 @@ def property_bits(properties: Sequence[str]) -> int:
 
 
 class Submitter(ABC):
-    """What takes work: a queue, or a context through the queue of its own."""
+    """What takes work: a queue, or a context through the queue of its own.
+
+    Work waits for the events `after`, of any context. With a name for `event`, a submission gives
+    a handle to the work's own.
+    """
 
     context: SyclContext
     device: Device
@@ -41,41 +52,75 @@ class Submitter(ABC):
         self,
         kernel: Kernel | SyclKernel,
         *arguments: Any,
-        after: Awaitable | None = None,
+        after: After = None,
         event: str | None = None,
     ) -> SyclEvent | None:
-        """Launch `kernel` over the payload. Its buffers come first, and then its scalars.
-
-        With a name for `event`, give a handle to the launch's own.
-        """
+        """Launch `kernel` over the payload. Its buffers come first, and then its scalars."""
         if isinstance(kernel, SyclKernel):
             layout, flat = Launch.of(kernel.signature, arguments)
             pointer = kernel.pointer_for(layout)
         else:
             layout, flat = Launch.of(kernel, arguments)
             pointer = self.context.dpctl_kernel(kernel, layout, self.device).addressof_ref()
-        done = ctypes.c_void_p()
-        bridge.call(
-            "launch",
-            self.queue_pointer,
-            pointer,
-            len(flat),
-            bridge.arguments(flat),
-            len(layout.shape),
-            bridge.sizes(layout.shape),
-            after and after.pointer,
-            ctypes.byref(done) if event else None,
-        )
-        return SyclEvent(Made(self.context, event, done.value or 0)) if event else None
+        given = (len(flat), bridge.arguments(flat))
+        extent = (len(layout.shape), bridge.sizes(layout.shape))
+        return self._submit("launch", after, event, pointer, *given, *extent)
+
+    def submit_fill(
+        self, target: Buffer | Rows, value: int, *, after: After = None, event: str | None = None
+    ) -> SyclEvent | None:
+        """handler::fill of the payload."""
+        if not isinstance(target, Buffer | Rows):
+            raise TypeError(f"{target.name} is no buffer: fill it by submitting kernels.fill")
+        return self._submit("fill", after, event, span(target), target.layout.scalar(value))
+
+    def submit_copy(
+        self, source: Spanned, target: Spanned, *, after: After = None, event: str | None = None
+    ) -> SyclEvent | None:
+        """handler::copy of the payload."""
+        common_layout(source, target)
+        if isinstance(source, Buffer | Rows) or isinstance(target, Buffer | Rows):
+            require_on_host("a copy to or from a buffer", source, target)
+        return self._submit("copy", after, event, span(source), span(target))
+
+    def submit_host_task(
+        self, kernel: Kernel, *arguments: Any, after: After = None, event: str | None = None
+    ) -> SyclEvent | None:
+        """Do in a host task what `submit` has the device do."""
+        if kernel not in (kernels.affine, kernels.fill, kernels.copy):
+            raise ValueError(f"a host task does affine, fill or copy, and not {kernel.name}")
+        _, operands, scalars = split(kernel, arguments)
+        require_on_host("a host task", *operands)
+        return self._submit(f"host_{kernel.name}", after, event, *map(span, operands), *scalars)
 
     def wait(self) -> None:
         bridge.call("wait", self.queue_pointer)
 
-    def run(
-        self, kernel: Kernel | SyclKernel, *arguments: Any, after: Awaitable | None = None
-    ) -> None:
+    def run(self, kernel: Kernel | SyclKernel, *arguments: Any, after: After = None) -> None:
         self.submit(kernel, *arguments, after=after)
         self.wait()
+
+    def submit_through_dpctl(
+        self, kernel: Kernel, arguments: Sequence[Any], after: Any = None
+    ) -> Any:
+        """A launch on dpctl's memory. `after` is an event of dpctl's, and so is the result."""
+        layout, flat = Launch.of(kernel, arguments)
+        if len(layout.shape) != 1:
+            raise ValueError(f"through dpctl, {kernel.name} takes memory of one dimension")
+        built = self.context.dpctl_kernel(kernel, layout, self.device)
+        with refusals(dpctl.SyclKernelSubmitError):
+            return as_dpctl_queue(self.queue_pointer).submit_async(
+                built, flat, list(layout.shape), dEvents=[after] if after else None
+            )
+
+    def _submit(self, entry: str, after: After, event: str | None, *rest: Any) -> SyclEvent | None:
+        events = after if isinstance(after, Sequence) else [after] if after else []
+        pointers, done = bridge.sizes([each.pointer for each in events]), ctypes.c_void_p()
+        receiver = ctypes.pointer(done) if event else None
+        bridge.call(
+            entry, bridge.Submission(self.queue_pointer, pointers, len(events), receiver), *rest
+        )
+        return SyclEvent(Made(self.context, event, done.value or 0)) if event else None
 
 
 class Queue(Handle, Submitter):

@@ -1,20 +1,17 @@
-"""dpctl's objects for unified shared memory, and launching a kernel on them through dpctl."""
+"""dpctl's objects for unified shared memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import dpctl
 import numpy as np
 from numpy.typing import NDArray
 
-from zelit.harness.kernels import Access, Kernel
-from zelit.harness.launch import Launch
+from zelit.harness.kernels import Access
 from zelit.harness.layout import Layout
 from zelit.harness.planting import FaultyOwner
-from zelit.harness.sycl.bridge import SyclError
-from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
-from zelit.harness.sycl.queue import Submitter
+from zelit.harness.sycl.bridge import SyclError, usm_address
+from zelit.harness.sycl.context import SyclContext
 from zelit.trace import markers
 
 
@@ -37,6 +34,14 @@ class UsmMemory:
     def dpctl(self) -> Any:
         self._require_live()
         return self._dpctl
+
+    @property
+    def kind(self) -> str:
+        return str(self.dpctl.get_usm_type())
+
+    @property
+    def payload_address(self) -> int:
+        return usm_address(self.dpctl) + self.layout.guard_bytes
 
     def share(self, name: str) -> "UsmMemory":
         """Another dpctl object for the same memory."""
@@ -67,22 +72,6 @@ class UsmMemory:
     def _release_if_live(self) -> None:
         if self._dpctl is not None:
             self.release()
-
-
-def submit(queue: Submitter, kernel: Kernel, arguments: Sequence[Any], after: Any = None) -> Any:
-    """Give dpctl's event for the launch, without waiting for it or for dpctl's event `after`."""
-    layout, flat = Launch.of(kernel, arguments)
-    if len(layout.shape) != 1:
-        raise ValueError(f"through dpctl, {kernel.name} takes memory of one dimension")
-    built = queue.context.dpctl_kernel(kernel, layout, queue.device)
-    with refusals(dpctl.SyclKernelSubmitError):
-        return as_dpctl_queue(queue.queue_pointer).submit_async(
-            built, flat, list(layout.shape), dEvents=[after] if after else None
-        )
-
-
-def address_of(dpctl_memory: Any) -> int:
-    return int(dpctl_memory.__sycl_usm_array_interface__["data"][0])
 
 
 def bytes_of(whole: NDArray[Any]) -> NDArray[np.uint8]:
