@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from zelit.harness import case, kernels
-from zelit.harness.level_zero import devices
+from zelit.harness.level_zero import devices, gates
 from zelit.harness.level_zero.calls import loader, query
 from zelit.harness.sycl import bridge
 from zelit.ze.bindings import ZeError, constant
@@ -58,6 +58,7 @@ def _abilities(used: list[Any]) -> list[str]:
         "images": lambda: all(map(devices.has_images, handles)),
         "sub-devices": lambda: loader().list("zeDeviceGetSubDevices", first),
         "peer-access": lambda: devices.reaches(first, last) and devices.reaches(last, first),
+        "independent-gates": lambda: gates.are_independent(driver, first),
         "immediate-free": lambda: "immediate" in devices.free_policies(driver),
         "blocking-free": lambda: "blocking" in devices.free_policies(driver),
         "deferred-free": lambda: "deferred" in devices.free_policies(driver),

@@ -15,6 +15,8 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
         NUMBA_DPEX: f"numba-dpex works on stack {catalogue.NUMBA_DPEX_RELEASE} alone, the last "
         "whose dpctl it was released for",
         ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
+        features.INDEPENDENT_GATES: "a list that waits for an event holds up the device's other "
+        "lists, which would hide a runtime that forgot to wait",
         TWO_DEVICES: "there is one device only",
         features.PEER_ACCESS: apart if len(observed.devices) > 1 else "it has no peer",
         features.IMAGES: "the device has no images: zeDeviceGetImageProperties gives no size",

@@ -9,12 +9,14 @@ TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
 MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
+INDEPENDENT_GATES = "independent-gates"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 
 OBSERVED = (
     *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
     *("v1", "v2", *device.BACKENDS, TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
+    INDEPENDENT_GATES,
 )
 ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)
 

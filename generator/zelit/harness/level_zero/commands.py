@@ -29,10 +29,13 @@ class CommandList(Object):
         *,
         mode: str = "ASYNCHRONOUS",
         in_order: bool = False,
+        low_priority: bool = False,
     ) -> "CommandList":
         description = _queue_description(device, mode)
         if in_order:
             description.flags = constant("ZE_COMMAND_QUEUE_FLAG_IN_ORDER")
+        if low_priority:
+            description.priority = constant("ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW")
         place = (context.handle, device)
         return cls(name, calls.create("zeCommandListCreateImmediate", name, *place, description))
 

@@ -1,8 +1,8 @@
 """Events: native ones in a SYCL context, and SYCL's handles to them."""
 
 from zelit.harness import ledger
-from zelit.harness.level_zero.commands import CommandList
 from zelit.harness.level_zero.event import Event
+from zelit.harness.level_zero.gates import gated_list
 from zelit.harness.sycl import bridge
 from zelit.harness.sycl.context import SyclContext
 from zelit.harness.sycl.handle import Handle
@@ -15,8 +15,9 @@ class NativeEvent(Event):
 
     def follow(self, gate: Event) -> None:
         """Have the device signal this event once `gate` opens."""
-        commands = gated_list(self._context, f"{self.name}.list")
-        self._context.native.cleanup.callback(commands.wait)
+        native = self._context.native
+        commands = gated_list(native, f"{self.name}.list", self._context.device.handle)
+        native.cleanup.callback(commands.wait)
         commands.append("zeCommandListAppendBarrier", signal=self, after=gate)
 
 
@@ -44,8 +45,3 @@ class SyclEvent(Handle):
 
 
 Awaitable = KeptEvent | SyclEvent
-
-
-def gated_list(context: SyclContext, name: str) -> CommandList:
-    """For a command of the application's that waits at a gate. It goes with the context."""
-    return context.native.adopt(CommandList.immediate(context.native, name, context.device.handle))

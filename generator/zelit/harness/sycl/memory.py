@@ -11,9 +11,10 @@ from zelit.harness.launch import common_layout
 from zelit.harness.layout import Layout, to_array
 from zelit.harness.level_zero.commands import CommandList, synchronous_list
 from zelit.harness.level_zero.event import Event
+from zelit.harness.level_zero.gates import gated_list
 from zelit.harness.sycl.context import SyclContext
 from zelit.harness.sycl.device import Device
-from zelit.harness.sycl.event import KeptEvent, gated_list
+from zelit.harness.sycl.event import KeptEvent
 
 _COPY = "zeCommandListAppendMemoryCopy"
 
@@ -91,7 +92,7 @@ def stage(
     """For a copy that is to wait at a gate: its source, its list and the event for it to signal."""
     source = Allocation(context, f"{name}.source", "host", None, payload)
     ready = KeptEvent(context, name)
-    commands = gated_list(context, f"{name}.list")
+    commands = gated_list(context.native, f"{name}.list", context.device.handle)
     context.native.cleanup.callback(source.free)
     context.native.cleanup.callback(ready.wait)
     return source, commands, ready
