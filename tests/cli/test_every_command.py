@@ -16,7 +16,7 @@ from zelit.stacks.selection import Selection
 # These write files or pass on another program's output, and have no answer for a script.
 WITHOUT_JSON = {
     *("generate", "report", "exec", "bundle", "kernels"),
-    *("stacks install", "stacks add", "stacks remove"),
+    *("stacks install", "stacks add", "stacks remove", "stacks prune"),
 }
 
 

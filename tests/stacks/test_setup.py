@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -79,6 +80,24 @@ def test_a_killed_first_run_and_then_two_at_once(tmp_path, offline):
     assert "".join(outputs).count("installing SYCL runtime") == 1
     assert "waiting for another zelit" in "".join(outputs)
     assert not list(tmp_path.glob("*/*/*.partial-*"))
+
+
+@pytest.mark.setup
+def test_a_checkout_under_a_non_ascii_path_starts_in_any_locale_and_is_pruned_when_gone(
+    zelit, tmp_path
+):
+    checkout = tmp_path / "Jürgen's 检出"
+    shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
+    variables = {"ZELIT_CACHE": str(tmp_path / "cäche")}
+    for locale in ("C", "C.UTF-8"):
+        command = [checkout / "tools/run", "zelit", "stacks", "prune", "--unused-for=0"]
+        env = os.environ | variables | {"LC_ALL": locale}
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert "it is in use" in done.stdout
+    shutil.rmtree(checkout)
+    assert f"{checkout} is gone" in zelit("stacks", "prune", env=variables).stdout
+    assert list(tmp_path.glob("cäche/project/*")) == []
 
 
 @pytest.mark.setup

@@ -44,7 +44,7 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
     def __init__(self) -> None:
         compiler = cache.digest([jinja2.__version__, Path(__file__).read_bytes()])
-        super().__init__(str(cache.root() / "templates" / compiler))
+        super().__init__(str(cache.scratch(f"templates/{compiler}")))
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(Exception):  # a damaged file can raise anything, and is compiled anew

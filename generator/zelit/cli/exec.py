@@ -8,6 +8,7 @@ import click
 from zelit import progress
 from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
+from zelit.install import usage
 from zelit.stacks import pytest_tools
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
@@ -39,6 +40,7 @@ def command(arguments: tuple[str, ...], options: dict[str, str]) -> None:
             progress.say(f"warning: {error}")
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    usage.hold_across_exec()
     try:
         os.execvpe(arguments[0], arguments, variables)
     except OSError as error:

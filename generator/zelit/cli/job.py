@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from zelit.install import cache, usage
 from zelit.remote import node
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -19,6 +20,8 @@ def command(bundle: Path, folder: Path | None) -> None:
 
     Example: zelit job ~/.cache/zelit/remote my-run/shards/1
     """
+    if bundle.resolve() == (own := cache.root() / "remote").resolve():
+        usage.hold(own)
     if folder:
         node.in_folder(bundle, folder)
     else:

@@ -10,14 +10,15 @@ from zelit import progress
 from zelit.cli import completion
 from zelit.cli.options import COMPLETERS, query_release, selecting
 from zelit.errors import ZelitError
-from zelit.stacks import inventory, prefixes, stack
+from zelit.install import cache
+from zelit.stacks import contents, inventory, prefixes, pruning, stack
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
 
 @click.group("stacks")
 def command() -> None:
-    """List, install, add and remove stacks.
+    """List, install, add and remove stacks, and prune the cache.
 
     Example: zelit stacks install 2025.3.3
     """
@@ -26,7 +27,7 @@ def command() -> None:
 @command.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with sizes in bytes.")
 def list_(as_json: bool) -> None:
-    """Show every stack and loader, and the size of those that are installed.
+    """Show every stack and loader, and all else that the cache holds, with their sizes.
 
     Example: zelit stacks list
     """
@@ -90,14 +91,58 @@ def add(name: str, prefix: Path, release: str | None) -> None:
 def remove(names: tuple[str, ...]) -> None:
     """Free what `stacks list` shows under each NAME. An added stack's prefix is left alone.
 
+    What a running job uses is kept, and the exit status is then 2.
+
     Example: zelit stacks remove 2025.3.3 loader-1.29.0
     """
     if not names:
         raise ZelitError("name what to remove, as `zelit stacks list` shows it")
-    for item in [inventory.find(name) for name in dict.fromkeys(names)]:
-        with progress.if_slow(f"removing {item.name}"):
-            inventory.remove(item.name)
-        click.echo(f"Removed {item.name}, {_megabytes(item.size)}.")
+    for name in names:
+        inventory.check_removable(name)
+    in_use = []
+    for name in dict.fromkeys(names):
+        with progress.if_slow(f"removing {name}"):
+            size, kept = inventory.remove(name)
+        if size or not kept:
+            click.echo(f"Removed {'part of ' if kept else ''}{name}, {_megabytes(size)}.")
+        in_use += kept
+    if in_use:
+        listing = ", ".join(map(str, in_use))
+        raise ZelitError(f"a running process uses {listing}, so that was not removed")
+
+
+@command.command()
+@click.option(
+    "--unused-for",
+    "days",
+    metavar="DAYS",
+    type=click.IntRange(min=0),
+    default=pruning.DAYS,
+    help=f"Also remove what hasn't been used for this many days. Default: {pruning.DAYS}.",
+)
+@click.option("--dry-run", is_flag=True, help="Only list what would be removed.")
+def prune(days: int, dry_run: bool) -> None:
+    """Remove what the cache no longer needs. This is safe while other jobs are running.
+
+    It removes builds and environments that newer ones have replaced, those of checkouts that are
+    gone, and whatever has long been unused. Saved results and the names of added stacks stay.
+
+    Example: zelit stacks prune --unused-for 7 --dry-run
+    """
+    verb = "Would remove" if dry_run else "Removed"
+    counted: set[tuple[int, int]] = set()
+    total = 0
+    for folder, reason in pruning.unneeded(days):
+        name = folder.relative_to(cache.root())
+        with progress.if_slow(f"looking at {name}"):
+            size = cache.size(folder, counted)
+            stays = contents.is_in_use(folder) if dry_run else not contents.remove(folder)
+        if stays:
+            click.echo(f"Kept {name}: it is in use.")
+        else:
+            total += size
+            click.echo(f"{verb} {name}, {_megabytes(size)}: {reason}.")
+    click.echo(f"{verb} {_megabytes(total)} in all.")
 
 
 def _megabytes(size: int) -> str:

@@ -31,15 +31,14 @@ def build() -> Path:
 
 def variables(preset: str, opencl: Path, driver: Path) -> dict[str, str]:
     """What the card reads, and a compiler cache for the driver. The card must also be preloaded."""
-    folder = cache.root() / "emulated"
-    compiled = folder / f"compiled-{cache.digest([str(driver)])}"
+    compiled = cache.scratch(f"emulated/compiled-{cache.digest([str(driver)])}")
     compiled.mkdir(parents=True, exist_ok=True)  # or the driver turns its cache off
     # The card makes its stand-ins for /dev/dri and /sys here, once for each version of itself.
-    devices = folder / f"devices-{cache.digest(list(_sources().values()))}"
+    devices = cache.scratch(f"emulated/devices-{cache.digest(list(_sources().values()))}")
     return refdev.variables(opencl) | {
         "ZELIT_CARD_PRESET": preset,
         "ZELIT_CARD_CACHE": str(devices),
-        "ZELIT_REFDEV_JIT_CACHE": str(folder / "jit"),
+        "ZELIT_REFDEV_JIT_CACHE": str(cache.scratch("emulated/jit")),
         "NEO_CACHE_DIR": str(compiled),
         "NEO_CACHE_PERSISTENT": "1",
     }

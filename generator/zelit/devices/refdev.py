@@ -76,7 +76,7 @@ def clear_of_spaces(opencl: Path) -> Path:
 def variables(opencl: Path) -> dict[str, str]:
     return {
         "ZELIT_REFDEV_OPENCL": str(opencl / "libintelocl.so"),
-        "ZELIT_REFDEV_JIT_CACHE": str(cache.root() / "reference/jit"),
+        "ZELIT_REFDEV_JIT_CACHE": str(cache.scratch("reference/jit")),
     }
 
 

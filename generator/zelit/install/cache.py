@@ -11,14 +11,14 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
 from zelit import progress
 from zelit.errors import ZelitError
 from zelit.files import expand
-from zelit.install import bundled
+from zelit.install import bundled, usage
 
 _in_this_process: dict[Path, threading.Lock] = {}  # so that no thread is taken for another zelit
 
@@ -36,7 +36,7 @@ def root() -> Path:
 def digest(parts: Iterable[str | bytes]) -> str:
     hasher = hashlib.sha256()
     for part in parts:
-        hasher.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+        hasher.update(hashlib.sha256(_as_bytes(part)).digest())
     return hasher.hexdigest()[:12]
 
 
@@ -54,6 +54,7 @@ def ensure(
 
 
 def ensure_at(entry: Path, make: Callable[[Path], None], doing: str | None) -> Path:
+    usage.hold(entry)
     if entry.is_dir():
         return entry
     try:
@@ -69,6 +70,12 @@ def ensure_at(entry: Path, make: Callable[[Path], None], doing: str | None) -> P
     return entry
 
 
+def scratch(name: str) -> Path:
+    """The path of a folder that its users make and fill as they go, such as a compiler's cache."""
+    usage.hold(folder := root() / name)
+    return folder
+
+
 def entries(name: str) -> list[Path]:
     """Every whole entry of that name, whatever its key. The name may hold a *."""
     if bundled.manifest():
@@ -77,20 +84,33 @@ def entries(name: str) -> list[Path]:
     return sorted(entry for entry in found if not entry.name.startswith("."))
 
 
-def remove(entry: Path) -> None:
-    if bundled.manifest():
-        raise ZelitError(f"{entry.name} is a part of this bundle, and can't be removed from it")
-    with _locked(entry):
-        # Out of sight first: a removal that is killed must not leave half an entry.
-        shutil.rmtree(entry.rename(_new_partial(entry)))
+def remove(folder: Path, guard: Path) -> bool:
+    """False if `guard`, the folder that its users hold, is in use. Nothing is removed then."""
+    if folder in bundled.folders().values():
+        raise ZelitError(f"{folder.name} is a part of this bundle, and can't be removed from it")
+    try:
+        with usage.claim(guard) as is_free:
+            if is_free and os.path.lexists(folder):
+                # Out of sight first: a removal that is killed must not leave half an entry.
+                hidden = _new_partial(folder)
+                folder.rename(hidden / "removed")
+                shutil.rmtree(hidden)
+    except OSError as error:
+        raise ZelitError(f"can't remove {folder}: {error.strerror}") from error
+    return is_free
 
 
-def size(entry: Path) -> int:
-    return sum(
-        (Path(folder) / name).lstat().st_size
-        for folder, _, names in os.walk(entry)
-        for name in names
-    )
+def size(folder: Path, counted: set[tuple[int, int]] | None = None) -> int:
+    """In bytes. A file with several names counts once, and not at all if it is in `counted`."""
+    counted = set() if counted is None else counted
+    inside = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
+    total = 0
+    for file in [folder] if folder.is_file() else inside:
+        with suppress(OSError):  # a running job has just removed it
+            stat = os.lstat(file)
+            total += 0 if (stat.st_dev, stat.st_ino) in counted else stat.st_size
+            counted.add((stat.st_dev, stat.st_ino))
+    return total
 
 
 def disk_full() -> ZelitError:
@@ -98,6 +118,10 @@ def disk_full() -> ZelitError:
         f"the disk that holds the cache {root()} is full. Free some space (a first run takes "
         "about 3 GB), or set ZELIT_CACHE to a folder on another disk."
     )
+
+
+def _as_bytes(part: str | bytes) -> bytes:
+    return part.encode(errors="surrogateescape") if isinstance(part, str) else part
 
 
 def _home() -> Path:
@@ -138,7 +162,7 @@ def _new_partial(entry: Path) -> Path:
 def _locked(entry: Path) -> Iterator[None]:
     entry.parent.mkdir(parents=True, exist_ok=True)
     ours = _in_this_process.setdefault(entry, threading.Lock())
-    with ours, entry.with_name(f".{entry.name}.lock").open("w") as lock:
+    with ours, usage.setup_lock(entry).open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

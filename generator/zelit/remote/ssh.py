@@ -43,8 +43,11 @@ _ENTER = """
     bundle=${bundle:-${ZELIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/zelit}/remote};
     mkdir -p -- "$bundle" && cd -- "$bundle" || exit 1;
 """
+# `stacks prune` takes a part's time for its last use.
 _LIST = """
-    echo; while IFS= read -r part; do test -d "./$part" || printf "lacks %s\\n" "$part"; done
+    echo; while IFS= read -r part; do
+        touch -c "./$part" 2>/dev/null; test -d "./$part" || printf "lacks %s\\n" "$part";
+    done
 """
 # tar takes a stream that is cut between two files for a whole one. Hence the last member.
 _TAKE = """

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from zelit import progress
@@ -13,6 +14,9 @@ from zelit.remote.target import Part
 
 def fill(bundle: Path, parts: Sequence[Part]) -> None:
     """Give `bundle` the parts that it lacks. Each is renamed into place when whole."""
+    for part in parts:
+        with suppress(OSError):
+            os.utime(bundle / part.name)  # `stacks prune` takes that for its last use
     lacking = [part for part in parts if not (bundle / part.name).is_dir()]
     if not lacking:
         return

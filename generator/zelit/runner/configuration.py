@@ -60,7 +60,7 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
         is_fast=_switch(lit_config.params, _FAST_PATH, default=True),
     )
     # lit keeps its record of times and failures here, which orders the next run.
-    config.test_exec_root = str(cache.root() / "lit" / cache.digest([str(suites)]))
+    config.test_exec_root = str(cache.scratch(f"lit/{cache.digest([str(suites)])}"))
     Path(config.test_exec_root).mkdir(parents=True, exist_ok=True)
     config.maxIndividualTestTime = config.maxIndividualTestTime or TIMEOUT
     if settings[0].careful:

@@ -5,18 +5,14 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from zelit.devices import host
+from zelit.devices.driver import Driver
 from zelit.errors import ZelitError, unknown
 from zelit.install import cache
-from zelit.stacks import catalogue, prefixes
+from zelit.stacks import catalogue, contents, prefixes
 from zelit.stacks.selection import Selection
 
 _LOADER = "loader-"
-_SHARED = {
-    "reference": (("reference/device", "reference/opencl"), "with its OpenCL CPU runtime"),
-    "pythons": (("pythons/*",), "for bundles, and stacks with no dpctl for this Python"),
-    "pytest": (("pytest/*",), "for dpctl's own tests"),
-    "parts": (("parts/*",), "of bundles, which share most files with the above"),
-}
 
 
 @dataclass(frozen=True)
@@ -27,49 +23,70 @@ class Item:
 
 
 def items() -> list[Item]:
-    return [_item(name, note) for name, note in _notes().items()]
+    """They add up to the whole cache. A file that two of them share counts for the first."""
+    counted: set[tuple[int, int]] = set()
+    found = [
+        Item(name, sum(cache.size(folder, counted) for folder in _folders(name)), note)
+        for name, note in _notes().items()
+    ]
+    rest = cache.size(cache.root(), counted)
+    return [*found, Item(contents.OTHER, rest, "the names of added stacks, and anything else")]
 
 
 def installed() -> list[str]:
-    return [name for name in _notes() if _entries(name) or name in prefixes.names()]
+    names = [*_stack_notes(), *contents.KINDS]
+    return [name for name in dict.fromkeys(names) if _folders(name) or name in prefixes.names()]
 
 
-def find(name: str) -> Item:
-    notes = _notes()
-    if name not in notes:
+def check_removable(name: str) -> None:
+    if name in installed():
+        return
+    if name == contents.OTHER:
+        raise ZelitError(f"zelit doesn't remove {name}, since it may not have made them")
+    if name not in (notes := _notes()):
         raise unknown("stack", name, notes)
-    if name not in installed():
-        raise ZelitError(f"{name} is not installed")
-    return _item(name, notes[name])
+    raise ZelitError(f"{name} is not installed")
 
 
-def remove(name: str) -> None:
-    for entry in _entries(name):
-        cache.remove(entry)
-    if name in prefixes.names():
+def remove(name: str) -> tuple[int, list[Path]]:
+    """The size of what was removed, and the folders that stay because they are in use."""
+    counted: set[tuple[int, int]] = set()
+    sizes = {folder: cache.size(folder, counted) for folder in _folders(name)}
+    kept = [folder for folder in sizes if not contents.remove(folder)]
+    if name in prefixes.names() and not kept:
         prefixes.forget(name)
-
-
-def _item(name: str, note: str) -> Item:
-    return Item(name, sum(map(cache.size, _entries(name))), note)
+    return sum(size for folder, size in sizes.items() if folder not in kept), kept
 
 
 def _notes() -> dict[str, str]:
+    notes = _stack_notes()
+    return notes | {name: _describe_kind(name) for name in contents.KINDS if name not in notes}
+
+
+def _stack_notes() -> dict[str, str]:
     notes = {release: _describe(release) for release in _releases("stacks", catalogue.RELEASES)}
     notes |= {name: _describe_added(name) for name in prefixes.names()}
     for release in _releases("loaders", catalogue.LOADERS):
         notes[_LOADER + release] = "default" if release == Selection.loader else ""
-    return notes | {name: note for name, (_, note) in _SHARED.items()}
+    return notes
 
 
-def _entries(name: str) -> list[Path]:
-    if name in _SHARED:
-        kinds = _SHARED[name][0]
-    elif name.startswith(_LOADER):
-        kinds = (f"loaders/{name.removeprefix(_LOADER)}",)
-    else:
-        kinds = (f"stacks/{name}", f"bridges/{name}")
-    return [entry for kind in kinds for entry in cache.entries(kind)]
+def _folders(name: str) -> list[Path]:
+    # A stack may have been added under a name that zelit took later.
+    if name in contents.KINDS and name not in prefixes.names():
+        return contents.KINDS[name].find()
+    if name.startswith(_LOADER):
+        return cache.entries(f"loaders/{name.removeprefix(_LOADER)}")
+    return [*cache.entries(f"stacks/{name}"), *cache.entries(f"bridges/{name}")]
+
+
+def _describe_kind(name: str) -> str:
+    note = contents.KINDS[name].note
+    if name not in (contents.DEBIAN_DRIVER, contents.PACKAGED_DRIVERS):
+        return note
+    libraries = (file for entry in _folders(name) for file in entry.glob(f"lib/{host.DRIVER}"))
+    releases = sorted({Driver(file.resolve()).release for file in libraries if file.is_file()})
+    return f"{note}: {', '.join(releases)}" if releases else note
 
 
 def _releases(kind: str, catalogued: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from zelit import stored
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
 from zelit.install import bundled, cache
-from zelit.stacks import catalogue
+from zelit.stacks import catalogue, contents
 
 _FORMAT = 1
 _ROOTS = (".", "compiler/latest", "install")  # a plain prefix, a oneAPI toolkit, a DPC++ build
@@ -50,7 +50,7 @@ def names() -> list[str]:
 def add(name: str, folder: Path, release: str | None) -> Prefix:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9._-]*", name):
         raise ZelitError(f"stack name {name!r}: use a letter, then letters, digits and . _ -")
-    if re.fullmatch(r"loader-.*|reference|pythons|parts|image", name):
+    if name.startswith("loader-") or name in ("image", contents.OTHER, *contents.KINDS):
         raise ZelitError(f"stack name {name!r}: zelit uses it for something else")
     if name in names():
         raise ZelitError(f"there is a stack {name} already; `zelit stacks remove {name}` first")

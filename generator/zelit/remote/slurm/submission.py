@@ -50,7 +50,7 @@ class Slurm(Target):
 
     def start(self, parts: Sequence[Part], jobs: Sequence[Job]) -> list[Attempt]:
         known = self._nodes()
-        bundle = self._bundle or cache.root() / "remote"
+        bundle = self._bundle or cache.scratch("remote")
         store.fill(bundle, parts)
         queues = queue.Queues()
         attempts: dict[int, Attempt] = {}
