@@ -56,8 +56,8 @@ def scratch(place):
 
 
 @pytest.fixture(scope="module")
-def there(kit, place, scratch):
-    """there(*arguments): the bundle's zelit with no compiler or home, nor root or network if we
+def bundled(kit, place, scratch):
+    """bundled(*arguments): the bundle's zelit with no compiler or home, nor root or network if we
     can give those up."""
     (place / "bin").mkdir()
     for program in ("env", "readlink"):
@@ -87,8 +87,8 @@ def verdicts(record):
     return {(t["id"], t["adapter"]): (t["status"], t["signature"]) for t in record["tests"]}
 
 
-def test_it_gives_the_verdicts_of_a_local_run(there, kit, scratch, run_cases):
-    done = there("run", "--device=reference", "--filter", CASES, "-o", "same")
+def test_it_gives_the_verdicts_of_a_local_run(bundled, kit, scratch, run_cases):
+    done = bundled("run", "--device=reference", "--filter", CASES, "-o", "same")
     assert done.returncode == 0, done.stderr
     record = json.loads((scratch / "same/run.json").read_text())
     local = run_cases("--filter", CASES).record
@@ -100,28 +100,28 @@ def test_it_gives_the_verdicts_of_a_local_run(there, kit, scratch, run_cases):
         assert library.startswith((str(kit), str(scratch)))
 
 
-def test_it_catches_a_planted_fault(there):
+def test_it_catches_a_planted_fault(bundled):
     options = ["--device=reference", "--adapter=v1", "--fault=transfer-leaks"]
-    done = there("run", "--filter", "ownership/used/transfer-shared.py", *options)
+    done = bundled("run", "--filter", "ownership/used/transfer-shared.py", *options)
     assert done.returncode == 1
     assert "leak of memory" in done.stdout
 
 
-def test_it_runs_the_probe(there):
-    done = there("probe", "--device=reference", "--json")
+def test_it_runs_the_probe(bundled):
+    done = bundled("probe", "--device=reference", "--json")
     assert done.returncode == 0, done.stderr
     assert {arm["status"] for arm in json.loads(done.stdout)["arms"]} == {"pass"}
 
 
-def test_it_lends_dpctl_and_the_bridge_to_a_runtime_of_the_host(there, kit, scratch):
+def test_it_lends_dpctl_and_the_bridge_to_a_runtime_of_the_host(bundled, kit, scratch):
     (scratch / "own/lib").mkdir(parents=True)
     for pattern in ("libsycl.so*", "libur_*.so.0"):
         for library in kit.glob(f"stacks-*/runtime/{pattern}"):
             shutil.copy(library, scratch / "own/lib")
-    added = there("stacks", "add", "own", "--prefix=own", f"--release={Selection.stack}")
+    added = bundled("stacks", "add", "own", "--prefix=own", f"--release={Selection.stack}")
     assert added.returncode == 0, added.stderr
     options = ["--stack=own", "--device=reference", "--adapter=v1", "-o", "lent"]
-    done = there("run", "--filter", "ownership/used/transfer-shared.py", *options)
+    done = bundled("run", "--filter", "ownership/used/transfer-shared.py", *options)
     assert done.returncode == 0, done.stderr
     assert f"{scratch}/own/lib/libsycl.so" in (scratch / "lent/run.json").read_text()
 
@@ -153,7 +153,7 @@ def test_no_link_leads_out_of_it(kit):
     assert [link for link in links if not link.resolve(strict=True).is_relative_to(kit)] == []
 
 
-def test_it_states_its_glibc_and_refuses_an_older_host(made, there, kit, place):
+def test_it_states_its_glibc_and_refuses_an_older_host(made, bundled, kit, place):
     manifest = tomllib.loads((kit / "manifest.toml").read_text())
     assert manifest["format"] == 1
     assert f"glibc {manifest['glibc']} or newer" in made.stdout
@@ -162,8 +162,8 @@ def test_it_states_its_glibc_and_refuses_an_older_host(made, there, kit, place):
     getconf.write_text('#!/bin/sh\necho "glibc $HOST_GLIBC"\n')
     getconf.chmod(0o755)
     path = f"{getconf.parent}:{place / 'bin'}"
-    assert there("--version", PATH=path, HOST_GLIBC=manifest["glibc"]).returncode == 0
-    done = there("--version", PATH=path, HOST_GLIBC="2.9")
+    assert bundled("--version", PATH=path, HOST_GLIBC=manifest["glibc"]).returncode == 0
+    done = bundled("--version", PATH=path, HOST_GLIBC="2.9")
     assert done.returncode == 2
     assert f"needs glibc {manifest['glibc']} or newer, and this host has glibc 2.9" in done.stderr
 
@@ -173,10 +173,11 @@ def test_it_states_its_glibc_and_refuses_an_older_host(made, there, kit, place):
     [
         (["run", "--stack=2025.3.3"], "no stack 2025.3.3; it has .*zelit bundle --stack 2025.3.3"),
         (["run", "--loader=1.29.0"], "no loader 1.29.0; it has .*zelit bundle --loader 1.29.0"),
+        (["run", "--device=emulated"], "this bundle has no .*zelit bundle --device emulated"),
         (["stacks", "remove", "reference"], "can't be removed"),
     ],
 )
-def test_it_says_what_it_lacks(there, arguments, cause):
-    done = there(*arguments)
+def test_it_says_what_it_lacks(bundled, arguments, cause):
+    done = bundled(*arguments)
     assert done.returncode == 2
     assert re.search(cause, done.stderr)

@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 
-from zelit.bundle import commands, glibc, runtime, tool
+from zelit.bundle import commands, devices, glibc, runtime, tool
 from zelit.bundle.interpreter import Interpreter
 from zelit.bundle.part import Part
-from zelit.devices import device, refdev
 from zelit.install import bundled
 from zelit.stacks import bridge, catalogue, loader, stack
 from zelit.stacks.selection import Selection
@@ -57,10 +56,7 @@ def _tested(selection: Selection) -> Iterator[Part]:
         yield runtime.stack(stack.NUMBA_DPEX_ENTRY, stack.install_with_numba_dpex(), python)
     if folder := loader.install(selection.loader):
         yield runtime.loader(selection.loader, folder)
-    # `auto` is for the host that runs the bundle to resolve, so it needs both.
-    if selection.device != device.HARDWARE.name:
-        yield runtime.built("reference/device", refdev.build(), "the reference device")
-        yield runtime.opencl()
+    yield from devices.parts(selection)
 
 
 def _own_parts(held: bundled.Manifest, selections: Sequence[Selection]) -> list[Part]:
@@ -68,4 +64,5 @@ def _own_parts(held: bundled.Manifest, selections: Sequence[Selection]) -> list[
     for selection in selections:
         bundled.find(f"stacks/{selection.stack}")
         loader.install(selection.loader)
+        devices.check_bundled(selection)
     return [Part(path.name, path, entry, held.glibc) for entry, path in bundled.folders().items()]

@@ -46,7 +46,8 @@ from zelit.stacks.selection import Selection
     metavar="NAME",
     default=device.AUTO,
     shell_complete=COMPLETERS["device"],
-    help="`hardware` leaves the reference device out. Default: auto, which the host resolves.",
+    help="`hardware` leaves the reference device out, and `emulated` adds the emulated card and "
+    "Intel's driver. Default: auto, which the host resolves.",
 )
 def command(
     output: Path, stacks: tuple[str, ...], loaders: tuple[str, ...], device_name: str

@@ -68,6 +68,11 @@ def lacks(entry: str) -> ZelitError:
             "this bundle was made for hardware, and has no reference device. "
             "Make one with `zelit bundle --device auto`."
         )
+    if kind in ("emulated", "drivers"):
+        what = {"card": "emulated card", "debian": "driver from Debian"}.get(name, "newer glibc")
+        return ZelitError(
+            f"this bundle has no {what}. Make one with `zelit bundle --device emulated`."
+        )
     word = kind.removesuffix("s")
     others = [each.partition("/")[2] for each in folders() if each.startswith(f"{kind}/")]
     return ZelitError(
