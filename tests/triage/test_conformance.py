@@ -23,7 +23,7 @@ def cells(text, first):
     [
         (["v1"], "Passed. Every rule that was tested holds."),
         (["v1", "v2"], "Passed with 1 known fault. Nothing failed unexpectedly."),
-        (["v2", "leaky"], "Failed. The baseline doesn't expect 2 results, with 1 cause."),
+        (["v2", "leaky"], "Failed with 2 unexpected results, from 1 cause."),
     ],
 )
 def test_the_report_opens_with_its_verdict(runs, names, verdict):

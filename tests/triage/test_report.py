@@ -150,7 +150,7 @@ def test_cases_stand_against_runs_and_can_be_filtered(browser, page):
 @pytest.mark.browser
 def test_rule_coverage_shows_what_held_broke_and_never_ran(browser, page):
     browser.get(page.as_uri())
-    assert shown(browser, "main > :first-child h2")[0].startswith("SIMULATED: Failed.")
+    assert shown(browser, "main > :first-child h2")[0].startswith("SIMULATED: Failed")
     assert shown(browser, "#rule-S23 .tag") == ["ok 2", "known 2/2", "FAIL 2/2"]
     assert shown(browser, "#rule-S24 .tag") == []
     find(browser, "#rules tbody:last-child summary").click()

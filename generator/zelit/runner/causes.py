@@ -139,7 +139,7 @@ def group(members: Iterable[_T], outcome_of: Callable[[_T], Outcome]) -> list[Gr
 
 def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
     """A paragraph for each cause. An unexpected one has its cases, and the first one's message."""
-    groups = group(outcomes, lambda outcome: outcome)
+    groups = group(sorted(outcomes, key=lambda outcome: outcome.name), lambda outcome: outcome)
     for place, each in enumerate(groups[:_LISTED]):
         against = f", against {rules.cite(each.rule)}" if each.rule else ""
         name = each.cause.finding or each.cause.symptom

@@ -84,7 +84,7 @@ class Bisection:
         run = self.trials.run(end)
         if not any(outcome.status.is_verdict for outcome in run.outcomes):
             why = sighting.in_run(run, sighting.ANY).note
-            raise ZelitError(f"{end} can't be tested, so it can't be an end: {why}")
+            raise ZelitError(f"{end} can't be tested, so it can't be --good or --bad: {why}")
         return run
 
     def _test(self, candidate: str, adapter: str | None = None) -> State:
@@ -129,10 +129,10 @@ def _no_difference(
 ) -> ZelitError:
     at_bad = sighting.in_run(bad_run, signature or sighting.ANY)
     if _only_in(good_run, bad_run, signature):
-        why = f"it is {good} that fails, and {bad} doesn't. To find the fix, swap --good and --bad"
+        why = f"{good} fails, and {bad} doesn't. To find the fix, swap --good and --bad"
     elif at_bad.state == State.BAD:
         at_good = sighting.in_run(good_run, sighting.pattern_of(at_bad.note))
-        verb = "fails alike" if at_good.state == State.BAD else "can't be compared"
+        verb = "fails in the same way" if at_good.state == State.BAD else "can't be compared"
         why = f"{bad} shows `{at_bad.note}`, but {good} {verb}: {at_good.note}"
     else:
         wanted = f"nothing like `{signature}`" if signature else "no failure"

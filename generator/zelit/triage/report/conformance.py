@@ -125,9 +125,7 @@ class Conformance:
             unexpected = [group for group in failures if group.status.is_finding]
             results = len({cell.anchor for group in unexpected for cell in group.members})
             count = counted(len({group.cause for group in unexpected}), "cause")
-            return (
-                f"Failed. The baseline doesn't expect {counted(results, 'result')}, with {count}."
-            )
+            return f"Failed with {counted(results, 'unexpected result')}, from {count}."
         if self.status == Status.ERROR:
             return "Inconclusive. Nothing failed unexpectedly, but not all that was selected ran."
         if self.status == Status.XFAIL:

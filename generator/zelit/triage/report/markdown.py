@@ -62,15 +62,17 @@ def _rules(table: Table) -> Iterator[str]:
         yield _table(
             ["rule", *(column.name for column in table.columns), "broken by", "what it demands"],
             ([row.name, *row.standings, "; ".join(row.causes), row.rule.text] for row in rows),
+            ragged=2,
         )
     if table.untested:
         yield f"Not tested: {_text(', '.join(row.name for row in table.untested))}."
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]], ragged: int = 1) -> str:
+    """The last `ragged` columns have long texts, and are not padded."""
     cells = [[_text(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    widths[-1] = 3
+    widths[-ragged:] = [3] * ragged
     cells.insert(1, ["-" * width for width in widths])
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
 
