@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import signal
@@ -134,3 +135,20 @@ def test_settings_for_interactive_logins_are_overridden(sshd, script, monkeypatc
         time.sleep(0.1)
     assert attempt.trouble is None
     assert (tmp_path / "mark").read_text() == "ran\n"
+
+
+def test_a_library_is_sent_along_and_recorded_by_its_path_here(
+    sshd, environment, run_cases, tmp_path
+):
+    name = "libur_adapter_level_zero.so.0"
+    (build := tmp_path / name).write_bytes(
+        (environment().stack.libraries[0] / name).read_bytes() + b"!"
+    )
+    case = "buffer-ownership/used/keep-shared.py"
+    done = run_cases(case, *sshd.on("one"), "--adapter=v1", "--library", build, env=sshd.env)
+    assert done.statuses == ["pass"], done.stderr
+    assert done.record["selection"]["library"] == str(build)
+    assert (
+        hashlib.sha256(build.read_bytes()).hexdigest()[:12]
+        in done.record["stack"]["digests"].values()
+    )

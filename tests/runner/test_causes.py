@@ -38,15 +38,16 @@ def grouped(*outcomes):
         ("leak of scratch in=home", "leak"),
         (
             "wrong-context of round2: copied as device memory",
-            "wrong-context: copied as device memory",
+            "wrong-context: copied",
         ),
         (
             "failed-call of zeMemFree: INVALID_ARGUMENT",
-            "failed-call of zeMemFree: INVALID_ARGUMENT",
+            "zeMemFree returned INVALID_ARGUMENT",
         ),
         ("-1 lines of zeMemFree", "too few calls of zeMemFree"),
         ("+3 lines of zeMemFree", "too many calls of zeMemFree"),
         ("crash: Aborted before import view", "crash: Aborted"),
+        ("missing end of trace: 0 findings", "the trace is cut short"),
         ("timeout at exit", "timeout at exit"),
     ],
 )

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from zelit.devices import refdev
+from zelit.devices import driver, refdev
 from zelit.install import native
 from zelit.resources import SUITES
 from zelit.triage.bisect import sighting
+from zelit.triage.bisect.axis import Axis
+from zelit.triage.bisect.trials import Trials
 from zelit.triage.recorded import Recorded
 from zelit.ze import header
 
@@ -102,6 +104,40 @@ def test_git_bisect_run_finds_the_commit(builds, tmp_path):
 @pytest.mark.parametrize("slip", [["--bogus"], ["absent.py"], ["--adapter", "v3"]])
 def test_a_slip_stops_git_bisect(zelit, slip):
     assert zelit("run", CASE, "--git-bisect", *slip).returncode == 128
+
+
+@pytest.mark.emulated
+def test_intels_driver_builds_are_searched_on_the_emulated_card(zelit, own_suite, tmp_path):
+    intels = driver.intels().library
+    for number in (1, 2, 3):
+        (folder := tmp_path / f"builds/{number}").mkdir(parents=True)
+        (folder / intels.name).write_bytes(intels.read_bytes() + b"build %d" % number)
+    # A real case, which then objects to the two later builds.
+    (own_suite / "case.py").write_text(
+        f"{CASE.read_text()}\nimport re\n"
+        "assert not re.search(r'builds/[23]/libze_intel_gpu', open('/proc/self/maps').read())\n"
+    )
+    done = zelit(
+        *("bisect", own_suite, "--axis", "driver", "--good", "builds/1", "--bad", "builds/3"),
+        *("--device", "emulated", "--repeat", "1", "-o", "runs"),
+        cwd=tmp_path,
+    )
+    *_, simulation, answer = done.stdout.splitlines() or ["", done.stderr]
+    assert answer == "first bad: builds/2"
+    assert simulation.startswith(f"SIMULATED: Intel's driver {driver.intels().release} ran this")
+    assert f"of {intels.name.partition('.so')[0]}.so)" in done.stdout
+
+
+def test_the_builds_between_two_differ_from_them_in_one_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("9/lib/a.so", "10/lib/a.so", "11/lib/other.so", "12/lib/a.so"):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).touch()
+    found = Axis.between("library", "9/lib/a.so", "12/lib/a.so").candidates
+    assert found == ["9/lib/a.so", "10/lib/a.so", "12/lib/a.so"]
+    fix = Axis.between("library", "12/lib/a.so", "stock")
+    assert fix.seeks_fix and fix.candidates == ["12/lib/a.so", "stock"]
+    assert Trials([], "library", {}, tmp_path, None).selection("stock").library is None
 
 
 @pytest.mark.stacks

@@ -8,7 +8,7 @@ import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
 
 from zelit.escapes import printable
@@ -16,6 +16,7 @@ from zelit.program import rules
 from zelit.resources import SUITES
 from zelit.runner import baseline
 from zelit.runner.record import Outcome
+from zelit.runner.signatures import COUNT, ENDINGS, FOUND, MISSING, Signature
 from zelit.runner.status import Status
 from zelit.runner.text import counted, one_line
 from zelit.trace import findings
@@ -23,10 +24,12 @@ from zelit.trace import findings
 _T = TypeVar("_T")
 
 _GENERAL_RULES = ("A01", "A03")  # a finding falls to these when no check of the case names it
-_ACCOUNT = "an allocation's account is wrong"
-_COUNT = re.compile(r"too (few|many) calls of ")
-_STEP = re.compile(r" before \S+ \S+$")
-_OF_A_CALL = (findings.FAILED_CALL, findings.UNRETURNED_CALL, findings.MISSING_CALL)
+_OF_A_CALL = (
+    findings.FAILED_CALL,
+    findings.UNRETURNED_CALL,
+    findings.MISSING_CALL,
+    findings.UNMODELLED_CALL,
+)
 _INDENT = " " * 11
 _LISTED, _EXPLAINED, _NAMED = 20, 6, 3  # causes, causes with a message, and cases of each
 
@@ -60,22 +63,26 @@ class Group(Generic[_T]):
 
 def symptom(part: str) -> str:
     """What went wrong, less the data, the object and the step that the case had come to."""
-    if part.startswith("found data "):
-        return "a write outside the data" if " guards broken" in part else "wrong data"
-    if part.startswith("found account "):
-        return _ACCOUNT
-    if line := re.match(r"(found|missing) (\S+)", part):
-        return f"{'an unexpected' if line[1] == 'found' else 'a missing'} `{line[2]}` line"
-    if count := re.fullmatch(r"([+-])\d+ lines of (.*)", part):
-        return f"too {'many' if count[1] == '+' else 'few'} calls of {count[2]}"
-    if finding := re.fullmatch(r"([a-z-]+) of [^:]*(: .*)?", part):
-        return part if finding[1] in _OF_A_CALL else finding[1] + (finding[2] or "")
-    return _STEP.sub("", part)
+    signature = _parsed(part)
+    kind, verb, cause = signature.kind, signature.verb, signature.cause
+    if (kind, verb) == (FOUND, "data"):
+        return "a write outside the data" if " guards broken" in signature.line else "wrong data"
+    if (kind, verb) == (MISSING, "end"):
+        return "the trace is cut short"
+    if kind in (FOUND, MISSING):
+        return f"{'an unexpected' if kind == FOUND else 'a missing'} `{verb}` line"
+    if kind == COUNT:
+        return f"too {'many' if int(cause or 0) > 0 else 'few'} calls of {signature.subject}"
+    if kind in ENDINGS:
+        return signature.ending if verb else f"{signature.ending} at exit"
+    if kind in findings.BY_IDENTITY:
+        return f"{kind}: {cause}" if cause else kind
+    return replace(signature, process=None).describe() if kind in _OF_A_CALL else part
 
 
 def is_cut_short(outcome: Outcome) -> bool:
     """Whether the case ended before its last step."""
-    return any(_STEP.search(part) for part in outcome.parts)
+    return any(each.kind in ENDINGS and each.verb for each in map(_parsed, outcome.parts))
 
 
 def breaches(outcome: Outcome) -> list[Breach]:
@@ -93,7 +100,7 @@ def breaches(outcome: Outcome) -> list[Breach]:
         alike = [p for p in parts if (p in excused) == (part in excused) and p not in known]
         # A leak leaves a count short and an account open, which are no faults of their own.
         if _is_consequence(part):
-            part = next((p for p in alike if symptom(p) in findings.BY_IDENTITY), part)
+            part = next((p for p in alike if _parsed(p).kind in findings.BY_IDENTITY), part)
         # A leaked context takes its lists and events with it, under more general rules.
         named = [broken.get(p) for p in alike if symptom(p) == symptom(part)]
         return Cause(min(named, key=lambda rule: rule in (*_GENERAL_RULES, None)), symptom(part))
@@ -157,14 +164,24 @@ def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
         yield f"... and {counted(len(groups) - _LISTED, 'more cause')}, which `zelit report` lists"
 
 
+_parsed = functools.lru_cache(1024)(Signature.parse)
+
+
 def _is_consequence(part: str) -> bool:
-    return symptom(part) == _ACCOUNT or bool(_COUNT.match(symptom(part)))
+    signature = _parsed(part)
+    return signature.kind == COUNT or (signature.kind, signature.verb) == (FOUND, "account")
 
 
 def _rule_in_message(outcome: Outcome, part: str) -> str | None:
     """For a record from before `broken`. Its message has the rules of the first few problems."""
     problem = r"^([A-Z][0-9]{2})\b.*\n  expected .*\n  observed .*"
-    gist = re.sub(r"^(found|missing) |^[+-]\d+ lines of |( in=\S+)?:.*| (in=|before ).*", "", part)
+    signature = _parsed(part)
+    if signature.kind in findings.KINDS:
+        gist = f"{signature.kind} of {signature.subject}"
+    else:
+        gist = (
+            signature.ending if signature.kind in ENDINGS else signature.line or signature.subject
+        )
     for found in re.finditer(problem, outcome.message or "", re.MULTILINE):
         if gist in found[0]:
             return found[1]

@@ -13,7 +13,7 @@ from zelit.triage.recorded import changed_components
 def opening(bisection: Bisection) -> Iterator[str]:
     yield f"looking for `{bisection.pattern}` in {bisection.trials.case_id}"
     for other in bisection.others:
-        yield f"  The two ends also differ in `{other}`. To search for that, give it to --signature."
+        yield f"  The two ends also differ in `{other}`. --signature can search for that."
 
 
 def step(each: Step) -> str:
@@ -130,4 +130,4 @@ def _warnings(bisection: Bisection) -> Iterator[str]:
         return
     for candidate in filter(search.wavers, search.candidates):
         shown, runs = search.tally(candidate)
-        yield f"{candidate} failed in only {shown} of {runs} runs, so it is counted as good but flaky"
+        yield f"{candidate} failed in only {shown} of {runs} runs, so it counts as good but flaky"
