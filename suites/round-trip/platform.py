@@ -13,18 +13,26 @@ with case() as t:
     # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home", device)
+
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

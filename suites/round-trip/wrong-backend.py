@@ -6,18 +6,30 @@
 from zelit.harness import case, interop, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
 
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK: create code module in=home by=app
     code = home.module("code", kernels.affine)
     bundle = home.make_bundle(code)
-    kernel = bundle.make_kernel(code.kernel("function"))
+
+    # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
+    # CHECK: create function kernel in=home by=app
+    function = code.kernel("function")
+    kernel = bundle.make_kernel(function)
     queue = home.new_queue()
+
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code in=
+    # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
+    # CHECK: launch function in=home on=device0
     event = queue.submit(kernel, buffer, 3, 100, event="event")
 
     # S06 get_native gives the live handle behind an object, and only for its own backend.
@@ -49,14 +61,32 @@ with case() as t:
     with t.refusal():
         interop.get_opencl_native(kernel)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code in=
+    # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
     # CHECK: launch function in=home on=device0
     queue.run(kernel, buffer, 2, 1, after=event)
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
+# S19 under transfer the runtime destroys the module.
+# CHECK-NOT: destroy code in=
+# S29 the application never destroys what it has transferred.
+# S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+# S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
+# CHECK: destroy function in=home by=runtime
+# S19 under transfer the runtime destroys the module.
+# CHECK: destroy code in=home by=runtime
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -161,7 +161,7 @@ def test_a_mistake_in_a_template_gives_file_line_and_cause(own, old, new, messag
         ("[2, 7]", "[2, 7", r"family\.toml: .*line 6"),
         ("[2, 7]", str(list(range(50_001))), "more than 50000 combinations"),
         ("scale.py", "scail.py", r"family\.toml:3: there is no template"),
-        ("7] }", "7] }\nomit = [{ where = { factor = 2 } }]", "`reason` is missing"),
+        ("7] }", "7] }\nomit = [{ where = { factor = 2 } }]", "reason` is missing"),
     ],
     ids=range(10),
 )

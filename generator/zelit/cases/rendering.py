@@ -1,24 +1,32 @@
 """Rendering a case from its template, with every mistake traced back to a template's line."""
 
 import re
+import signal
+import threading
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import jinja2.ext
-from jinja2.bccache import Bucket
+import msgspec
 from jinja2.lexer import Token, TokenStream
 
-from zelit.cases import lint, model
+from zelit.cases import compiled, lint, released
+from zelit.cases.emitters import python
 from zelit.cases.family import Variant
+from zelit.cases.recording import SHORTCUTS, Recording
 from zelit.cases.source import Source
-from zelit.errors import ZelitError
+from zelit.errors import ZelitError, did_you_mean
 from zelit.files import read_text
-from zelit.install import cache
 from zelit.program import rules
+from zelit.program.step import Refusal, Step
+from zelit.program.steps import STEPS
+
+MAX_SECONDS = 5.0  # of processor time for one case, which ordinarily takes a few milliseconds
 
 _ORIGIN = re.compile("\0([^\0]*)\0")
 
@@ -39,60 +47,57 @@ class _Origins(jinja2.ext.Extension):
             yield Token(token.lineno, token.type, "".join(marked) + rest)
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling templates takes as long as rendering them. Jinja tells when one was edited."""
-
-    def __init__(self) -> None:
-        compiler = cache.digest([jinja2.__version__, Path(__file__).read_bytes()])
-        super().__init__(str(cache.scratch(f"templates/{compiler}")))
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(Exception):  # a damaged file can raise anything, and is compiled anew
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # generating needs no cache
-            Path(self.directory).mkdir(parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
-
-
 class Renderer:
     def __init__(self, folders: Sequence[Path], shared: Mapping[str, Any]) -> None:
         """Templates are looked for in `folders`, in order. Every one of them sees `shared`."""
-        self._folders = folders
-        self._jinja = jinja2.Environment(
-            loader=jinja2.FunctionLoader(self._load),
-            undefined=jinja2.StrictUndefined,
-            extensions=[_Origins, "jinja2.ext.do"],
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
-        with suppress(ZelitError):  # of a cache whose name no stack could do with
-            self._jinja.bytecode_cache = _Compiled()
-        self._jinja.globals.update(shared, cite=rules.cite)
+        self._folders = [*folders, released.MACROS]
+        self._recording = Recording()
+        self._jinja = compiled.environment(jinja2.FunctionLoader(self._load), [_Origins])
+        self._jinja.globals.update(shared, cite=rules.cite, **self._recording.functions())
 
     def render(self, variant: Variant, header: str) -> str:
         """The case's text. The template's own file is the place of a mistake in no one line."""
+        module, filename = self._run(variant)
+        marked, model = str(module), self._recording.model
         try:
-            template = self._jinja.get_template(variant.template)
-            marked = template.render(variant.params, program=model.Program())
-        except jinja2.TemplateSyntaxError as error:
-            raise ZelitError(f"{error.filename}:{error.lineno}: {error.message}") from error
-        except ZelitError:
-            raise
-        except Exception as error:  # a template is a program, and can raise anything
-            raise ZelitError(f"{self._place(error)}: {_cause(error)} (in {variant.id})") from error
+            if model.entries:
+                notes = self._recording.notes(marked, _ORIGIN)
+                marked = python.case(model, _options(module), notes)
+        except (Refusal, msgspec.ValidationError) as error:
+            last = read_text(Path(filename)).rstrip().count("\n") + 1
+            raise ZelitError(f"{filename}:{last}: {error} (in {variant.id})") from error
 
         if not _ORIGIN.sub("", marked).strip():
-            raise ZelitError(
-                f"{template.filename}:1: the template writes nothing (in {variant.id})"
-            )
-        lines, origins = _split(header + marked, f"{template.filename}:1")
+            raise ZelitError(f"{filename}:1: the template writes nothing (in {variant.id})")
+        lines, origins = _split(header + marked, f"{filename}:1")
         text = "\n".join(lines) + "\n"
         for line, cause in lint.problems(Source(text)):
             raise ZelitError(f"{origins[min(line, len(origins)) - 1]}: {cause} (in {variant.id})")
         return text
+
+    def steps(self, variant: Variant) -> tuple[Step, ...]:
+        """The case's program. A template that writes its text itself has none."""
+        self._run(variant)
+        return self._recording.model.steps
+
+    def _run(self, variant: Variant) -> tuple[Any, str]:
+        """Run the template, and give its output and variables, and its file."""
+        model = self._recording.restart()
+        try:
+            template = self._jinja.get_template(variant.template)
+            with _time_limit():
+                known = {"model": model, "program": released.Program(), **variant.params}
+                return template.make_module(known), str(template.filename)
+        except jinja2.TemplateSyntaxError as error:
+            raise ZelitError(f"{error.filename}:{error.lineno}: {error.message}") from error
+        except ZelitError:
+            raise
+        except Exception:  # a template is a program, and can raise anything
+            try:
+                self._jinja.handle_exception()  # which puts the template's lines in the traceback
+            except Exception as error:
+                place = self._place(error)
+                raise ZelitError(f"{place}: {_cause(error)} (in {variant.id})") from error
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         path = next((folder / name for folder in self._folders if (folder / name).is_file()), None)
@@ -108,10 +113,38 @@ class Renderer:
         return str(self._folders[0])
 
 
+def _options(module: Any) -> python.Options:
+    names = [each.name for each in fields(python.Options) if hasattr(module, each.name)]
+    return msgspec.convert({name: getattr(module, name) for name in names}, python.Options)
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Only the main thread can have one."""
+
+    def stop(*_: object) -> None:
+        raise TimeoutError(
+            f"the template is still running after {MAX_SECONDS:g} s: is it a loop without end?"
+        )
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
 def _cause(error: Exception) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no template {error.name}"
-    return str(error) or type(error).__name__
+    if isinstance(error, jinja2.UndefinedError) and (name := re.match(r"'(\w+)' is", str(error))):
+        return f"{error}. {did_you_mean(name[1], [*STEPS, *SHORTCUTS])}".removesuffix(". ").strip()
+    return str(error).replace(".__init__()", "") or type(error).__name__
 
 
 def _split(marked: str, fallback: str) -> tuple[list[str], list[str]]:

@@ -9,9 +9,10 @@ from pathlib import Path
 from zelit.cases import family, raw_counts
 from zelit.cases.family import Variant
 from zelit.cases.rendering import Renderer
-from zelit.errors import ZelitError
+from zelit.errors import ZelitError, did_you_mean
 from zelit.files import write_atomically
 from zelit.profiles.profile import Profile
+from zelit.program.step import Step
 from zelit.resources import SUITES, TEMPLATES
 
 _RARELY = 100_000  # allocations between two collections
@@ -75,12 +76,25 @@ def changes(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> C
     return Changes(write, remove, len(cases))
 
 
+def program(case_id: str) -> tuple[Step, ...]:
+    """The steps of a built-in case."""
+    variants = {variant.id: variant for variant in family.variants(TEMPLATES)}
+    if case_id not in variants:
+        hint = did_you_mean(case_id, variants)
+        raise ZelitError(f"there is no built-in case {case_id}. {hint}".strip())
+    return _renderer(TEMPLATES, []).steps(variants[case_id])
+
+
+def _renderer(folder: Path, profiles: Sequence[Profile]) -> Renderer:
+    shared = {"raw_counts": lambda program: raw_counts.blocks(program, profiles)}
+    return Renderer([folder, TEMPLATES], shared)
+
+
 def _render(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
     """Every case's text, by id."""
-    shared = {"raw_counts": lambda program: raw_counts.blocks(program, profiles)}
     cases: dict[str, str] = {}
     for folder in (TEMPLATES, *own):
-        renderer = Renderer([folder, TEMPLATES], shared)
+        renderer = _renderer(folder, profiles)
         variants = list(family.variants(folder))
         if not variants:
             raise ZelitError(f"{folder} holds no family: none of its folders has a family.toml")

@@ -6,10 +6,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -17,10 +18,17 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 2, 10)
+
     # CHECK: data [12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
 # S30 under keep the runtime never destroys the handle; the application does.
@@ -28,4 +36,5 @@ with case() as t:
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.
 # CHECK: account scratch live=0
 # CHECK: account probe live=0
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

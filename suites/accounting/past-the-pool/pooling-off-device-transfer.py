@@ -6,13 +6,14 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # CHECK: create away context by=app
     away = t.context("away")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 1310721))
     buffer = home.make_buffer(memory, ownership="transfer")
@@ -20,11 +21,21 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 2, 10)
+
+    # Z04 an allocation is used only in its own context, so a visit needs a copy there.
+    # CHECK: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
+    # S22 a buffer works in other contexts.
     # CHECK: launch affine in=away on=device0
     away.run(kernels.affine, buffer, 3, 10)
+
     # CHECK: data [46, 52, 58, 64, ... 1310720 in all, crc32 cfb4f0f7] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
+    # S23 under transfer the runtime frees the allocation.
+    # CHECK: free memory in=home by=runtime
     buffer.release()
 
 # S23 under transfer the runtime frees the allocation.
@@ -32,4 +43,5 @@ with case() as t:
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.
 # CHECK: account scratch live=0
 # CHECK: account probe live=0
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -8,30 +8,22 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     home = t.context("home")
-
-    # S30 under keep the runtime never destroys the handle; the application does.
     mine = home.alloc_host("mine", range(12))
     buffer = home.make_buffer(mine, ownership="keep")
+    home.run(kernels.affine, buffer, 1, 99)
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
-    home.run(kernels.affine, buffer, 1, 99)
     # CHECK: data [99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
     mine.free()
-
-    # S23 under transfer the runtime frees the allocation.
     memory = home.alloc_host("memory", range(12))
     buffer = home.make_buffer(memory, ownership="transfer")
-
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     home.run(kernels.affine, buffer, 1, 99)
+
     # CHECK: data [99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -8,34 +8,25 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     home = t.context("home")
-
     away = t.context("away", device=1)
-
-    # S30 under keep the runtime never destroys the handle; the application does.
     mine = home.alloc_host("mine", range(12))
     buffer = home.make_buffer(mine, ownership="keep")
-
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     home.run(kernels.affine, buffer, 1, 99)
     away.run(kernels.affine, buffer, 2, 99)
+
+    # S22 a buffer works in other contexts.
     # CHECK: data [297, 299, 301, 303, 305, 307, 309, 311, 313, 315, 317, 319] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
     mine.free()
-
-    # S23 under transfer the runtime frees the allocation.
     memory = home.alloc_host("memory", range(12))
     buffer = home.make_buffer(memory, ownership="transfer")
-
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     home.run(kernels.affine, buffer, 1, 99)
     away.run(kernels.affine, buffer, 2, 99)
+
     # CHECK: data [297, 299, 301, 303, 305, 307, 309, 311, 313, 315, 317, 319] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -1,18 +1,21 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/available-event/keep-shared-no-device.py
 # PARAMS: use=available-event ownership=keep memory=shared-no-device
-# REQUIRES: shared-usm, trace-values
+# REQUIRES: independent-gates, shared-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13), with_device=False)
+
     # A driver's first copy and first launch are slow, and could be taken for a wait at the gate.
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc other shared in=home by=app
     other = home.alloc_shared("other", range(1), with_device=False)
     warm = home.make_buffer(other, ownership="keep", name="warm")
@@ -20,16 +23,21 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, warm, 1, 1)
-    warm.release()
-    other.free()
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free other in=
+    # CHECK: release warm
+    warm.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free other in=home by=app
+    other.free()
     gate = home.gate()
     ready = memory.write_after(gate, range(41, 53))
-
-    # S24 a buffer waits for its available event before it uses the memory.
     with gate.opens_when_blocked():
         buffer = home.make_buffer(memory, ownership="keep", available=ready)
 
+        # S24 a buffer waits for its available event before it uses the memory.
         # CHECK: launch affine in=home on=device0
         home.run(kernels.affine, buffer, 3, 100)
 
@@ -37,12 +45,12 @@ with case() as t:
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
     buffer.release()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: kept memory
     # S37 under keep the contents may or may not be written back.
     # CHECK-SAME: guards whole

@@ -6,14 +6,14 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13), with_device=False)
     buffer = home.make_buffer(memory, ownership="transfer")
-
     twin = buffer.copy("twin")
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
@@ -21,24 +21,24 @@ with case() as t:
     home.run(kernels.affine, buffer, 3, 100)
 
     # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
     # CHECK: released buffer
-    # CHECK-NOT: free memory
     buffer.release()
 
+    # CHECK-NOT: free memory in=
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, twin, 2, 1)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=twin
     t.print(twin)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release twin
-    twin.release()
-
     # S23 under transfer the runtime frees the allocation.
     # CHECK: free memory in=home by=runtime
+    twin.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -1,42 +1,43 @@
 # Generated from templates/buffer-ownership/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: buffer-ownership/pending-work/keep-shared-no-device.py
 # PARAMS: use=pending-work ownership=keep memory=shared-no-device
-# REQUIRES: device-usm, shared-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, shared-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13), with_device=False)
     buffer = home.make_buffer(memory, ownership="keep")
 
     # The witness gets the buffer's last contents, which the application can't read itself.
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc other device in=home by=app
     other = home.alloc_device("other", range(500, 512))
     witness = home.make_buffer(other, ownership="keep", name="witness")
-
     gate = home.gate()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.submit(kernels.affine, buffer, 3, 100, after=gate)
+
     # CHECK: launch copy in=home on=device0
     home.submit(kernels.copy, buffer, witness)
-
-    # S36 under keep the destructor blocks until all work on the buffer is done.
-    # CHECK: release buffer
-    # CHECK-NOT: released buffer
-    # CHECK: open gate
-    # CHECK: released buffer
     with gate.opens_when_blocked():
+        # S36 under keep the destructor blocks until all work on the buffer is done.
+        # CHECK: release buffer
+        # CHECK-NOT: released buffer
+        # CHECK: open gate
+        # CHECK: released buffer
         buffer.release()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: kept memory
     # S37 under keep the contents may or may not be written back.
     # CHECK-SAME: guards whole
@@ -50,7 +51,13 @@ with case() as t:
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=witness
     t.print(witness)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free other in=
+    # CHECK: release witness
     witness.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free other in=home by=app
     other.free()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

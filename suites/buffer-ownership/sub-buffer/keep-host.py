@@ -6,14 +6,14 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory host in=home by=app
     memory = home.alloc_host("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
-
     part = buffer.sub_buffer("part", first=4, rows=4)
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
@@ -24,24 +24,25 @@ with case() as t:
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
     # CHECK: released buffer
-    # CHECK-NOT: free memory
     buffer.release()
 
+    # CHECK-NOT: free memory in=
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, part, 2, 1)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [231, 237, 243, 249] of=part
     t.print(part)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release part
     part.release()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: kept memory
     # S37 under keep the contents may or may not be written back.
     # CHECK-SAME: guards whole

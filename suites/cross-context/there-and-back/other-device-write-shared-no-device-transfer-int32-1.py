@@ -6,18 +6,19 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # CHECK: create away context by=app
     away = t.context("away", device=1)
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 2), with_device=False)
     buffer = home.make_buffer(memory, ownership="transfer")
 
-    # S22 a buffer works in other contexts.
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
 
@@ -34,12 +35,11 @@ with case() as t:
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
-    buffer.release()
-
     # S23 under transfer the runtime frees the allocation.
     # CHECK: free memory in=home by=runtime
+    buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

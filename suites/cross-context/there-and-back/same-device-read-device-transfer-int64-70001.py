@@ -6,13 +6,14 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # CHECK: create away context by=app
     away = t.context("away")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 70002), dtype="int64")
     buffer = home.make_buffer(memory, ownership="transfer")
@@ -21,7 +22,7 @@ with case() as t:
     other = away.alloc_device("other", range(7, 70008), dtype="int64")
     result = away.make_buffer(other, ownership="keep", name="result")
 
-    # S22 a buffer works in other contexts.
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
 
@@ -37,19 +38,25 @@ with case() as t:
     # CHECK: data [103, 106, 109, 112, ... 70001 in all, crc32 01a0857c] guards whole of=result
     t.print(result)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free other in=
+    # CHECK: release result
     result.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free other in=away by=app
     other.free()
 
+    # S22 a buffer works in other contexts.
     # CHECK: data [518, 533, 548, 563, ... 70001 in all, crc32 03c4eb1c] guards whole of=buffer
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
-    buffer.release()
-
     # S23 under transfer the runtime frees the allocation.
     # CHECK: free memory in=home by=runtime
+    buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -6,13 +6,14 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # CHECK: create away context by=app
     away = t.context("away")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared(
         "memory", range(1, 8644), dtype="float32", shape=(129, 67), with_device=False
@@ -23,12 +24,13 @@ with case() as t:
     other = away.alloc_device("other", range(7, 8650), dtype="float32", shape=(129, 67))
     result = away.make_buffer(other, ownership="keep", name="result")
 
-    # S22 a buffer works in other contexts.
     # The gate holds home's kernel back, so that away's is submitted while that one is pending.
     gate = home.gate()
     with gate.opens_when_blocked():
+        # A02 a kernel runs where it was submitted, and changes its data and nothing else.
         # CHECK-DAG: launch affine in=home on=device0
         home.submit(kernels.affine, buffer, 3, 100, after=gate)
+
         # Z04 an allocation is used only in its own context, so a visit needs a copy there.
         # CHECK-DAG: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
         # S22 a buffer works in other contexts.
@@ -40,19 +42,25 @@ with case() as t:
     # CHECK: data [103.0, 106.0, 109.0, 112.0, ... 8643 in all, crc32 191713c7] guards whole of=result
     t.print(result)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free other in=
+    # CHECK: release result
     result.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free other in=away by=app
     other.free()
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [103.0, 106.0, 109.0, 112.0, ... 8643 in all, crc32 191713c7] guards whole of=buffer
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
-    buffer.release()
-
     # S23 under transfer the runtime frees the allocation.
     # CHECK: free memory in=home by=runtime
+    buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

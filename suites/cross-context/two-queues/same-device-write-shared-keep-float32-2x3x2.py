@@ -6,23 +6,25 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # CHECK: create away context by=app
     away = t.context("away")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13), dtype="float32", shape=(2, 3, 2))
     buffer = home.make_buffer(memory, ownership="keep")
 
-    # S22 a buffer works in other contexts.
     # The gate holds home's kernel back, so that away's is submitted while that one is pending.
     gate = home.gate()
     with gate.opens_when_blocked():
+        # A02 a kernel runs where it was submitted, and changes its data and nothing else.
         # CHECK-DAG: launch affine in=home on=device0
         home.submit(kernels.affine, buffer, 3, 100, after=gate)
+
         # Z04 an allocation is used only in its own context, so a visit needs a copy there.
         # CHECK-DAG: alloc scratch{{#[0-9]+}} {{[a-z]+}} in=away by=runtime
         # S22 a buffer works in other contexts.
@@ -35,12 +37,12 @@ with case() as t:
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
     buffer.release()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: kept memory
     # S37 under keep the contents may or may not be written back.
     # CHECK-SAME: guards whole

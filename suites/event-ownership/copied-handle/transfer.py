@@ -8,10 +8,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -21,13 +22,14 @@ with case() as t:
     signal = home.event("signal")
     signal.open()
     event = home.make_event(signal, ownership="transfer")
-
     twin = event.copy("twin")
+
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy signal in=
     # CHECK: released event
     event.release()
 
+    # CHECK-NOT: destroy signal in=
     # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100, after=twin)
@@ -36,17 +38,22 @@ with case() as t:
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy signal in=
     # CHECK: release twin
-    twin.release()
-
     # S29 the application never destroys what it has transferred.
     # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
     # CHECK: destroy signal in=home by=runtime
+    twin.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

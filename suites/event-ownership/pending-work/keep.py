@@ -1,15 +1,16 @@
 # Generated from templates/event-ownership/event.py.j2; edit that, then run `zelit generate`.
 # CASE: event-ownership/pending-work/keep.py
 # PARAMS: use=pending-work ownership=keep
-# REQUIRES: device-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, independent-gates, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -24,23 +25,28 @@ with case() as t:
     # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
     # CHECK: launch affine in=home on=device0
     home.submit(kernels.affine, buffer, 3, 100, after=event)
-
-    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
-    # CHECK-NOT: destroy signal
-    # CHECK: open gate
     with gate.opens_when_blocked():
+        # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
+        # CHECK-NOT: destroy signal in=
+        # CHECK: open gate
         event.release()
+
     home.wait()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
-    # CHECK-DAG: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
-    memory.free()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-DAG: destroy signal in=home by=app
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+    # CHECK: destroy signal in=home by=app
     signal.destroy()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

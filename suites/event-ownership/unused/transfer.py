@@ -6,7 +6,7 @@
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -19,11 +19,10 @@ with case() as t:
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy signal in=
     # CHECK: release event
-    event.release()
-
     # S29 the application never destroys what it has transferred.
     # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
     # CHECK: destroy signal in=home by=runtime
+    event.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -1,12 +1,12 @@
 # Generated from templates/event-ownership/event.py.j2; edit that, then run `zelit generate`.
 # CASE: event-ownership/waited-for/keep.py
 # PARAMS: use=waited-for ownership=keep
-# REQUIRES: trace-values, async-submit
+# REQUIRES: async-submit, independent-gates, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -20,12 +20,11 @@ with case() as t:
     # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
     # CHECK: status event pending
     event.print_status()
-
-    # CHECK: await event
-    # CHECK-NOT: awaited event
-    # CHECK: open gate
-    # CHECK: awaited event
     with gate.opens_when_blocked():
+        # CHECK: await event
+        # CHECK-NOT: awaited event
+        # CHECK: open gate
+        # CHECK: awaited event
         event.wait()
 
     # CHECK: status event complete
@@ -36,7 +35,6 @@ with case() as t:
     # CHECK: released event
     event.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy signal in=home by=app
     signal.destroy()
 

@@ -1,12 +1,12 @@
 # Generated from templates/event-ownership/event.py.j2; edit that, then run `zelit generate`.
 # CASE: event-ownership/waited-for/transfer.py
 # PARAMS: use=waited-for ownership=transfer
-# REQUIRES: trace-values, async-submit
+# REQUIRES: async-submit, independent-gates, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -20,12 +20,11 @@ with case() as t:
     # A13 a made event stands for its native one, to a query, a wait and a command that depends on it.
     # CHECK: status event pending
     event.print_status()
-
-    # CHECK: await event
-    # CHECK-NOT: awaited event
-    # CHECK: open gate
-    # CHECK: awaited event
     with gate.opens_when_blocked():
+        # CHECK: await event
+        # CHECK-NOT: awaited event
+        # CHECK: open gate
+        # CHECK: awaited event
         event.wait()
 
     # CHECK: status event complete
@@ -34,11 +33,10 @@ with case() as t:
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy signal in=
     # CHECK: release event
-    event.release()
-
     # S29 the application never destroys what it has transferred.
     # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
     # CHECK: destroy signal in=home by=runtime
+    event.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

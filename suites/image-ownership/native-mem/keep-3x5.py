@@ -6,15 +6,17 @@
 from zelit.harness import case, interop, kernels
 
 with case() as t:
-    # S26 an image is used only on its own device, in its own context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
-    # S25 make_image is given the image's own channels, and its range with the width first.
     # The witness gets the image's contents, and the application reads it when it is released.
+    # S26 an image is used only on its own device, in its own context.
+    # S25 make_image is given the image's own channels, and its range with the width first.
     # CHECK: create result image in=home by=app
     result = home.image("result", range(500, 560), shape=(3, 5))
     witness = home.make_image(result, ownership="keep", name="witness")
+
     # CHECK: create pixels image in=home by=app
     pixels = home.image("pixels", range(1, 61), shape=(3, 5))
     image = home.make_image(pixels, ownership="keep")
@@ -28,21 +30,28 @@ with case() as t:
     # CHECK: launch shift in=home on=device0
     home.run(kernels.shift, image, witness, 7)
 
+    # S28 under keep the image stays, and the destructor blocks until its work is done.
+    # CHECK-NOT: destroy result in=
+    # CHECK: released witness
     witness.release()
+
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [8, 9, 10, 11, ... 60 in all, crc32 5bbf5ff7] of=result
     t.print(result)
 
+    # S28 under keep the image stays, and the destructor blocks until its work is done.
+    # CHECK: destroy result in=home by=app
     result.destroy()
 
-    # S28 under keep the image stays, and the destructor blocks until its work is done.
     # CHECK-NOT: destroy pixels in=
     # CHECK: released image
     image.release()
+
+    # S33 a buffer starts with the allocation's contents, and uses it all its life.
     # CHECK: data [1, 2, 3, 4, ... 60 in all, crc32 997ffb37] of=pixels
     t.print(pixels)
 
-    # S30 under keep the runtime never destroys the handle; the application does.
+    # S28 under keep the image stays, and the destructor blocks until its work is done.
     # CHECK: destroy pixels in=home by=app
     pixels.destroy()
 

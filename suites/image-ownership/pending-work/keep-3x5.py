@@ -1,46 +1,51 @@
 # Generated from templates/image-ownership/image.py.j2; edit that, then run `zelit generate`.
 # CASE: image-ownership/pending-work/keep-3x5.py
 # PARAMS: use=pending-work ownership=keep shape=3x5
-# REQUIRES: images, trace-values, async-submit
+# REQUIRES: async-submit, images, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S26 an image is used only on its own device, in its own context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
-    # S25 make_image is given the image's own channels, and its range with the width first.
     # The witness gets the image's contents, and the application reads it when it is released.
+    # S26 an image is used only on its own device, in its own context.
+    # S25 make_image is given the image's own channels, and its range with the width first.
     # CHECK: create result image in=home by=app
     result = home.image("result", range(500, 560), shape=(3, 5))
     witness = home.make_image(result, ownership="keep", name="witness")
+
     # CHECK: create pixels image in=home by=app
     pixels = home.image("pixels", range(1, 61), shape=(3, 5))
     image = home.make_image(pixels, ownership="keep")
-
     gate = home.gate()
+
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch shift in=home on=device0
     home.submit(kernels.shift, image, witness, 7, after=gate)
-
-    # S28 under keep the image stays, and the destructor blocks until its work is done.
-    # CHECK: release image
-    # CHECK-NOT: released image
-    # CHECK: open gate
-    # CHECK: released image
     with gate.opens_when_blocked():
+        # S28 under keep the image stays, and the destructor blocks until its work is done.
+        # CHECK: release image
+        # CHECK-NOT: released image
+        # CHECK: open gate
+        # CHECK: released image
         image.release()
 
+    # CHECK-NOT: destroy result in=
+    # CHECK: released witness
     witness.release()
+
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
-    # CHECK-DAG: data [8, 9, 10, 11, ... 60 in all, crc32 5bbf5ff7] of=result
+    # CHECK: data [8, 9, 10, 11, ... 60 in all, crc32 5bbf5ff7] of=result
     t.print(result)
 
+    # S28 under keep the image stays, and the destructor blocks until its work is done.
+    # CHECK: destroy result in=home by=app
     result.destroy()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-DAG: destroy pixels in=home by=app
+    # CHECK: destroy pixels in=home by=app
     pixels.destroy()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -6,10 +6,11 @@
 from zelit.harness import case
 
 with case() as t:
-    # S26 an image is used only on its own device, in its own context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S26 an image is used only on its own device, in its own context.
     # S25 make_image is given the image's own channels, and its range with the width first.
     # CHECK: create pixels image in=home by=app
     pixels = home.image("pixels", range(1, 61), shape=(3, 5))
@@ -18,11 +19,10 @@ with case() as t:
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy pixels in=
     # CHECK: release image
-    image.release()
-
     # S29 the application never destroys what it has transferred.
     # S27 under transfer the runtime destroys the image, once its work is done.
     # CHECK: destroy pixels in=home by=runtime
+    image.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

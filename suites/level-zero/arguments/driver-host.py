@@ -8,14 +8,16 @@ from zelit.harness import case
 with case(sycl=False) as t:
     # The driver answers here: the validation layer only logs. The specification lets a driver leave
     # bad arguments to that layer, and Intel's leaves it the alignment, so that is not tried.
-    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
     # CHECK: refuse zeMemAllocHost result=ZE_RESULT_ERROR_UNSUPPORTED_SIZE
     home.try_alloc("empty", "host", size=0, alignment=64)
 
     # What is just inside those limits is granted.
+    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
     # CHECK: alloc any host in=home by=app bytes=1
     # CHECK: granted any aligned
     home.try_alloc("any", "host", size=1, alignment=0)

@@ -7,10 +7,11 @@ from zelit.harness import case
 
 with case(sycl=False) as t:
     # The loader's validation layer answers the bad arguments here, and the driver never sees them.
-    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
     # CHECK: refuse zeMemAllocDevice result=ZE_RESULT_ERROR_UNSUPPORTED_SIZE
     home.try_alloc("empty", "device", size=0, alignment=64)
 
@@ -21,6 +22,7 @@ with case(sycl=False) as t:
     home.try_alloc("crooked", "device", size=256, alignment=96)
 
     # What is just inside those limits is granted.
+    # Z06 a size of zero and an alignment that is no power of two are refused, each by name.
     # CHECK: alloc any device in=home by=app bytes=1
     # CHECK: granted any aligned
     home.try_alloc("any", "device", size=1, alignment=0)

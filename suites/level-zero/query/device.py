@@ -6,11 +6,12 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # Z08 zeMemGetAddressRange gives the base and the size of an allocation.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # Two, since a driver may cut both from one pool.
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
 
@@ -18,6 +19,7 @@ with case(sycl=False) as t:
     neighbour = home.alloc_device("neighbour", range(1, 501))
 
     # The first byte, one inside, and the last.
+    # Z08 zeMemGetAddressRange gives the base and the size of an allocation.
     # CHECK: range memory at=0 base=+0 whole
     # CHECK: range memory at=101 base=+0 whole
     # CHECK: range memory at=-1 base=+0 whole
@@ -30,8 +32,8 @@ with case(sycl=False) as t:
     for at in (0, 101, -1):
         home.print_range(neighbour, at=at)
 
-    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # One of the context's own has its true type.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type memory at=0 in=home is device on=device0
     # CHECK: type memory at=101 in=home is device on=device0
     # CHECK: type memory at=-1 in=home is device on=device0

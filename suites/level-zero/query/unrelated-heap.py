@@ -6,17 +6,17 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
-
     heap = t.heap("heap")
 
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type heap at=0 in=home is unknown
     home.print_type(heap)
 
-    # Z08 zeMemGetAddressRange gives the base and the size of an allocation.
     # No allocation holds it. The specification lists an error for that, and doesn't demand that one.
+    # Z08 zeMemGetAddressRange gives the base and the size of an allocation.
     # CHECK: refuse zeMemGetAddressRange
     home.print_range(heap)
 

@@ -6,7 +6,7 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -14,22 +14,27 @@ with case(sycl=False) as t:
     # CHECK: create away context by=app
     away = t.context("away")
 
-    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # By its source, Intel's driver departs from this: it looks in one table for all of its contexts.
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc on_host host in=away by=app
     on_host = away.alloc_host("on_host", range(1, 13))
 
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type on_host at=0 in=away is host
-    # CHECK: type on_host at=0 in=home is unknown
     away.print_type(on_host)
+
+    # CHECK: type on_host at=0 in=home is unknown
     home.print_type(on_host)
 
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc on_device device in=away by=app
     on_device = away.alloc_device("on_device", range(1, 13))
 
-    # CHECK: type on_device at=0 in=away is device
-    # CHECK: type on_device at=0 in=home is unknown
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
+    # CHECK: type on_device at=0 in=away is device on=device0
     away.print_type(on_device)
+
+    # CHECK: type on_device at=0 in=home is unknown
     home.print_type(on_device)
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

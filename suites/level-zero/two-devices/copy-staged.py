@@ -6,12 +6,12 @@
 from zelit.harness import case, kernels
 
 with case(sycl=False) as t:
-    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
-
     peer = home.on(device=1)
 
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc near device in=home by=app
     near = home.alloc_device("near", range(1, 4097))
 
@@ -19,12 +19,15 @@ with case(sycl=False) as t:
     far = peer.alloc_device("far", range(50000, 54096))
 
     # The control of the direct copy: neither device touches the other's memory.
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc stage host in=home by=app
     stage = home.alloc_host("stage", range(90000, 94096))
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: copy near to stage in=home
     home.copy(near, stage).wait()
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: copy stage to far in=home
     peer.copy(stage, far).wait()
 
@@ -32,12 +35,15 @@ with case(sycl=False) as t:
     t.print(far)
 
     # And back, with other values.
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device1
     peer.run(kernels.affine, far, 3, 100)
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: copy far to stage in=home
     peer.copy(far, stage).wait()
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: copy stage to near in=home
     home.copy(stage, near).wait()
 

@@ -6,15 +6,16 @@
 from zelit.harness import case, kernels
 
 with case(sycl=False) as t:
-    # Z05 host memory is reachable from the host and from all of its context's devices.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
-
     peer = home.on(device=1)
 
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc memory host in=home by=app
     memory = home.alloc_host("memory", range(1, 13))
 
+    # Z05 host memory is reachable from the host and from all of its context's devices.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, memory, 3, 100)
 

@@ -7,18 +7,19 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # Z14 a command waits for its wait events, and signals its own only when its work is done.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
 
     # CHECK: alloc witness host in=home by=app
     witness = home.alloc_host("witness", range(500, 512))
-
     gate = home.gate()
 
+    # Z14 a command waits for its wait events, and signals its own only when its work is done.
     # CHECK: copy memory to witness in=home
     done = home.copy(memory, witness, after=gate)
 
@@ -29,9 +30,10 @@ with case(sycl=False) as t:
     t.print(witness)
 
     # CHECK: open gate
-    # CHECK: status done signalled
     gate.open()
     done.wait()
+
+    # CHECK: status done signalled
     done.print_status()
 
     # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=witness

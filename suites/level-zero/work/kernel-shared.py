@@ -7,24 +7,26 @@
 from zelit.harness import case, kernels
 
 with case(sycl=False) as t:
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # A01 every allocation is freed exactly once, in its own context, and nothing else is.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13))
 
     # CHECK: alloc witness host in=home by=app
     witness = home.alloc_host("witness", range(500, 512))
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, memory, 3, 100)
 
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=memory
     t.print(memory)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # A copy sees what the kernel wrote.
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: copy memory to witness in=home
     home.copy(memory, witness).wait()
 

@@ -6,10 +6,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -23,18 +24,21 @@ with case() as t:
     # CHECK: create function kernel in=home by=app
     function = code.kernel("function")
     kernel = bundle.make_kernel(function, ownership="transfer")
+    spare = bundle.copy("spare")
+    twin = kernel.copy("twin")
 
-    twin, spare = kernel.copy("twin"), bundle.copy("spare")
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy function in=
+    # CHECK-NOT: destroy code in=
     # CHECK: released kernel
     kernel.release()
 
-    # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy code in=
     # CHECK: released bundle
     bundle.release()
 
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code in=
     # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
     # CHECK: launch function in=home on=device0
     home.run(twin, buffer, 3, 100)
@@ -43,19 +47,31 @@ with case() as t:
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy code in=
+    # CHECK: released spare
     spare.release()
-    twin.release()
 
+    # CHECK-NOT: destroy function in=
+    # CHECK-NOT: destroy code in=
+    # CHECK: release twin
+    # S19 under transfer the runtime destroys the module.
+    # CHECK-NOT: destroy code in=
     # S29 the application never destroys what it has transferred.
     # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
     # CHECK: destroy function in=home by=runtime
-
-    # S29 the application never destroys what it has transferred.
     # S19 under transfer the runtime destroys the module.
     # CHECK: destroy code in=home by=runtime
+    twin.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

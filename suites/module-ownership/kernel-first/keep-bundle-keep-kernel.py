@@ -8,10 +8,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -27,7 +28,8 @@ with case() as t:
     kernel = bundle.make_kernel(function, ownership="keep")
 
     # S18 make_kernel_bundle makes an executable bundle of a linked module.
-    # CHECK-NOT: destroy code
+    # CHECK-NOT: destroy code in=
+    # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
     # CHECK: launch function in=home on=device0
     home.run(kernel, buffer, 3, 100)
 
@@ -35,23 +37,30 @@ with case() as t:
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
-    # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: destroy function
-    # CHECK-NOT: destroy code
-    # CHECK: release kernel
+    # CHECK-NOT: destroy function in=
+    # CHECK-NOT: destroy code in=
+    # CHECK: released kernel
     kernel.release()
 
     # S19 under transfer the runtime destroys the module.
-    # CHECK-NOT: destroy code
+    # CHECK-NOT: destroy code in=
     # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy function in=home by=app
     function.destroy()
 
+    # CHECK-NOT: destroy code in=
+    # CHECK: released bundle
     bundle.release()
-    # S30 under keep the runtime never destroys the handle; the application does.
+
     # CHECK: destroy code in=home by=app
     code.destroy()
 

@@ -1,15 +1,16 @@
 # Generated from templates/module-ownership/use.py.j2; edit that, then run `zelit generate`.
 # CASE: module-ownership/pending-work/keep.py
 # PARAMS: use=pending-work ownership=keep
-# REQUIRES: device-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -23,34 +24,44 @@ with case() as t:
     # CHECK: create function kernel in=home by=app
     function = code.kernel("function")
     kernel = bundle.make_kernel(function, ownership="keep")
-
     gate = home.gate()
+
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code in=
     # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
     # CHECK: launch function in=home on=device0
     home.submit(kernel, buffer, 3, 100, after=gate)
-
-    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
-    # CHECK-NOT: destroy function
-    # CHECK-NOT: destroy code
-    # CHECK: open gate
     with gate.opens_when_blocked():
         kernel.release()
+
+        # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
+        # CHECK-NOT: destroy function in=
+        # CHECK-NOT: destroy code in=
+        # CHECK: open gate
         bundle.release()
+
     home.wait()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
-    # CHECK-DAG: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
+    # S19 under transfer the runtime destroys the module.
+    # CHECK-NOT: destroy code in=
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-DAG: destroy function in=home by=app
+    # CHECK: destroy function in=home by=app
     function.destroy()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-DAG: destroy code in=home by=app
+    # CHECK: destroy code in=home by=app
     code.destroy()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

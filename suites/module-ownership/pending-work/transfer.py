@@ -1,15 +1,16 @@
 # Generated from templates/module-ownership/use.py.j2; edit that, then run `zelit generate`.
 # CASE: module-ownership/pending-work/transfer.py
 # PARAMS: use=pending-work ownership=transfer
-# REQUIRES: device-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -23,35 +24,37 @@ with case() as t:
     # CHECK: create function kernel in=home by=app
     function = code.kernel("function")
     kernel = bundle.make_kernel(function, ownership="transfer")
-
     gate = home.gate()
+
+    # S18 make_kernel_bundle makes an executable bundle of a linked module.
+    # CHECK-NOT: destroy code in=
     # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
     # CHECK: launch function in=home on=device0
     home.submit(kernel, buffer, 3, 100, after=gate)
-
-    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
-    # CHECK-NOT: destroy function
-    # CHECK-NOT: destroy code
-    # CHECK: open gate
     with gate.opens_when_blocked():
         kernel.release()
+
+        # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
+        # CHECK-NOT: destroy function in=
+        # CHECK-NOT: destroy code in=
+        # CHECK: open gate
+        # S29 the application never destroys what it has transferred.
+        # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
+        # CHECK-DAG: destroy function in=home by=runtime
+        # S19 under transfer the runtime destroys the module.
+        # CHECK-DAG: destroy code in=home by=runtime
         bundle.release()
+
     home.wait()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK-DAG: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-DAG: free memory in=home by=app
     memory.free()
-
-    # S29 the application never destroys what it has transferred.
-    # S20 make_kernel wraps a kernel of its bundle's module, and under transfer destroys it.
-    # CHECK-DAG: destroy function in=home by=runtime
-
-    # S29 the application never destroys what it has transferred.
-    # S19 under transfer the runtime destroys the module.
-    # CHECK-DAG: destroy code in=home by=runtime
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -6,7 +6,7 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -20,7 +20,6 @@ with case() as t:
     # CHECK: released bundle
     bundle.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy code in=home by=app
     code.destroy()
 

@@ -6,7 +6,7 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -18,11 +18,10 @@ with case() as t:
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy code in=
     # CHECK: release bundle
-    bundle.release()
-
     # S29 the application never destroys what it has transferred.
     # S19 under transfer the runtime destroys the module.
     # CHECK: destroy code in=home by=runtime
+    bundle.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

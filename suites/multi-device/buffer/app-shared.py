@@ -6,10 +6,11 @@
 from zelit.harness import case, kernels, peers
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -21,26 +22,33 @@ with case() as t:
     on0, on1 = peers.queues(group)
 
     # One kernel, which the runtime builds for both devices.
-    affine = group.new_bundle(kernels.affine).new_kernel()
+    bundle = group.new_bundle(kernels.affine)
+    kernel = bundle.new_kernel()
 
     # Each launch must see what the one before it wrote on the other device.
     # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: launch kernel#{{[0-9]+}} in=group on=device0
-    on0.run(affine, buffer, 2, 10)
+    on0.run(kernel, buffer, 2, 10)
 
     # CHECK: launch kernel#{{[0-9]+}} in=group on=device1
-    on1.run(affine, buffer, 3, 10)
+    on1.run(kernel, buffer, 3, 10)
 
     # CHECK: launch kernel#{{[0-9]+}} in=group on=device0
-    on0.run(affine, buffer, 4, 10)
+    on0.run(kernel, buffer, 4, 10)
 
     # CHECK: launch kernel#{{[0-9]+}} in=group on=device1
-    on1.run(affine, buffer, 5, 10)
+    on1.run(kernel, buffer, 5, 10)
 
     # CHECK: data [980, 1100, 1220, 1340, 1460, 1580, 1700, 1820, 1940, 2060, 2180, 2300] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
 # S30 under keep the runtime never destroys the handle; the application does.

@@ -12,13 +12,14 @@ with case() as t:
     group = peers.context(t, "group", [0, 1], made_by="app")
     on0, on1 = peers.queues(group)
 
-    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory0 device in=group on=device0 within=scratch
     memory0 = usm.alloc(on0, "memory0", "device", range(50, 62))
 
     # CHECK: usm memory1 device in=group on=device1 within=scratch
     memory1 = usm.alloc(on1, "memory1", "device", range(100, 112))
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: launch affine in=group on=device0
     usm.run(on0, kernels.affine, memory0, 2, 7)
 

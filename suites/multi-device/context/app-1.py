@@ -12,10 +12,11 @@ with case() as t:
     group = peers.context(t, "group", [1], made_by="app")
     (on1,) = peers.queues(group)
 
-    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory1 device in=group on=device1 within=scratch
     memory1 = usm.alloc(on1, "memory1", "device", range(50, 62))
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=group on=device1
     usm.run(on1, kernels.affine, memory1, 2, 7)
 

@@ -1,7 +1,7 @@
 # Generated from templates/multi-device/copy.py.j2; edit that, then run `zelit generate`.
 # CASE: multi-device/copy/pushed-1-to-0-small-app.py
 # PARAMS: route=pushed direction=1-to-0 size=small made_by=app
-# REQUIRES: device-usm, two-devices, trace-values, peer-access
+# REQUIRES: device-usm, peer-access, two-devices, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, peers, usm
 
@@ -11,19 +11,18 @@ with case() as t:
     # CHECK: devices device0 device1 of=group
     group = peers.context(t, "group", [0, 1], made_by="app")
     on0, on1 = peers.queues(group)
-
     peers.enable_access(on1, on0)
 
-    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm source device in=group on=device1 within=scratch
     source = usm.alloc(on1, "source", "device", range(1, 13))
 
     # CHECK: usm target device in=group on=device0 within=scratch
     target = usm.alloc(on0, "target", "device", range(50, 62))
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: launch affine in=group on=device1
     usm.run(on1, kernels.affine, source, 3, 100)
-
     usm.copy(on1, source, target)
 
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=target

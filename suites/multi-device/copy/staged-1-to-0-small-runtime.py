@@ -12,21 +12,24 @@ with case() as t:
     group = peers.context(t, "group", [0, 1], made_by="runtime")
     on0, on1 = peers.queues(group)
 
-    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm source device in=group on=device1 within=scratch
     source = usm.alloc(on1, "source", "device", range(1, 13))
 
     # CHECK: usm target device in=group on=device0 within=scratch
     target = usm.alloc(on0, "target", "device", range(50, 62))
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: launch affine in=group on=device1
     usm.run(on1, kernels.affine, source, 3, 100)
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm stage host in=group within=scratch
     stage = usm.alloc(on1, "stage", "host", range(900, 912))
     usm.copy(on1, source, stage)
     usm.copy(on0, stage, target)
 
+    # A05 a context of several devices works on each, and a copy between them keeps its bytes.
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=target
     t.print(target)
 

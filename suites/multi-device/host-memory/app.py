@@ -12,10 +12,11 @@ with case() as t:
     group = peers.context(t, "group", [0, 1], made_by="app")
     on0, on1 = peers.queues(group)
 
-    # Z05 host memory is reachable from the host and from all of its context's devices.
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory host in=group within=scratch
     memory = usm.alloc(on0, "memory", "host", range(1, 13))
 
+    # Z05 host memory is reachable from the host and from all of its context's devices.
     # CHECK: launch affine in=group on=device0
     usm.run(on0, kernels.affine, memory, 3, 100)
 

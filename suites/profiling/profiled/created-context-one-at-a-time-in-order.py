@@ -7,21 +7,24 @@
 from zelit.harness import case, kernels, timing, usm
 
 with case() as t:
-    # A09 each profiled launch has one timing record, and profiling adds no host wait.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
     queue = timing.queue(home)
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory device in=home on=device0 within=scratch
     memory = usm.alloc(home, "memory", "device", range(1, 13))
 
+    # A09 each profiled launch has one timing record, and profiling adds no host wait.
     # CHECK-COUNT-129: launch affine in=home on=device0
-    # CHECK-NOT: launch affine
     for number in range(129):
         queue.submit(kernels.affine, memory, 3, number)
         queue.wait()
 
     # A record is valid if submit <= start <= end, within what the host saw the launches take.
+    # A09 each profiled launch has one timing record, and profiling adds no host wait.
+    # CHECK-NOT: launch affine
     # CHECK: timestamp ze
     # CHECK: times records=129 valid=129 invalid=0 of=queue
     queue.print_times()

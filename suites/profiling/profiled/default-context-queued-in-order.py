@@ -1,27 +1,31 @@
 # Generated from templates/profiling/profiled.py.j2; edit that, then run `zelit generate`.
 # CASE: profiling/profiled/default-context-queued-in-order.py
 # PARAMS: context=default pace=queued order=in-order
-# REQUIRES: device-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, timing, usm
 
 with case() as t:
-    # A09 each profiled launch has one timing record, and profiling adds no host wait.
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
     # CHECK: native home is context#{{[0-9]+}} context
     home = usm.default_context(t, "home")
     queue = timing.queue(home)
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory device in=home on=device0 within=scratch
     memory = usm.alloc(home, "memory", "device", range(1, 13))
 
+    # A09 each profiled launch has one timing record, and profiling adds no host wait.
     # CHECK: launch affine in=home on=device0
-    # CHECK-NOT: wait ze
-    # CHECK: drain queue launches=129
     for number in range(129):
         queue.submit(kernels.affine, memory, 3, number)
+
+    # CHECK-NOT: wait ze
+    # CHECK: drain queue launches=129
     queue.wait()
 
     # A record is valid if submit <= start <= end, within what the host saw the launches take.
+    # A09 each profiled launch has one timing record, and profiling adds no host wait.
     # CHECK: timestamp ze
     # CHECK: times records=129 valid=129 invalid=0 of=queue
     queue.print_times()

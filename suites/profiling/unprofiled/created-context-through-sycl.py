@@ -6,19 +6,25 @@
 from zelit.harness import case, kernels, timing, usm
 
 with case() as t:
-    # A10 a queue without profiling refuses to give times, and asks the driver for none.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
     queue = timing.queue(home, profiling=False)
 
+    # A10 a queue without profiling refuses to give times, and asks the driver for none.
     # CHECK-NOT: timestamp ze
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory device in=home on=device0 within=scratch
     memory = usm.alloc(home, "memory", "device", range(1, 13))
 
+    # A10 a queue without profiling refuses to give times, and asks the driver for none.
     # CHECK-NOT: timestamp ze
-    # CHECK: drain queue launches=129
+    # CHECK: launch affine in=home on=device0
     for number in range(129):
         queue.submit(kernels.affine, memory, 3, number)
+
+    # CHECK-NOT: timestamp ze
+    # CHECK: drain queue launches=129
     queue.wait()
 
     # CHECK-NOT: timestamp ze
@@ -26,9 +32,13 @@ with case() as t:
     queue.print_times(through="sycl")
 
     # The queue works on after the refusals.
+    # A10 a queue without profiling refuses to give times, and asks the driver for none.
+    # CHECK-NOT: timestamp ze
+    # CHECK: launch affine in=home on=device0
+    queue.submit(kernels.affine, memory, 2, 1)
+
     # CHECK-NOT: timestamp ze
     # CHECK: drain queue launches=130
-    queue.submit(kernels.affine, memory, 2, 1)
     queue.wait()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.

@@ -1,30 +1,30 @@
 # Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
 # CASE: queue-ownership/copied-handle/keep-command-queue-profiling.py
 # PARAMS: use=copied-handle ownership=keep kind=command-queue properties=profiling
-# REQUIRES: device-usm, trace-values, v1
+# REQUIRES: device-usm, v1, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
 
-    t.watch("executions")
+    # S15 make_queue takes a command queue or an immediate list.
     # CHECK: create commands queue in=home by=app
     commands = home.command_queue("commands")
-
-    # S15 make_queue takes a command queue or an immediate list.
-    # CHECK: queue queue properties=[profiling] on=device0
+    t.watch("executions")
     queue = home.make_queue(commands, ownership="keep", properties=["profiling"])
-    queue.describe()
 
+    # CHECK: queue queue properties=[profiling] on=device0
+    queue.describe()
     twin = queue.copy("twin")
-    # S15 make_queue takes a command queue or an immediate list.
+
     # CHECK: launch affine in=home on=device0
     # CHECK: execute commands
     queue.run(kernels.affine, buffer, 3, 100)
@@ -34,23 +34,29 @@ with case() as t:
     # CHECK: released queue
     queue.release()
 
+    # CHECK-NOT: destroy commands in=
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: launch affine in=home on=device0
     # CHECK: execute commands
     twin.run(kernels.affine, buffer, 2, 1)
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
-    memory.free()
 
     # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
     # CHECK-NOT: destroy commands in=
     # CHECK: released twin
     twin.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy commands in=home by=app
     commands.destroy()
 

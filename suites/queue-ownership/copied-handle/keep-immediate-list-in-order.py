@@ -6,10 +6,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -17,14 +18,13 @@ with case() as t:
     # S16 on adapter v2, make_queue is given an in-order immediate list.
     # CHECK: create commands list in=home by=app
     commands = home.immediate_list("commands")
+    queue = home.make_queue(commands, ownership="keep", properties=["in-order"])
 
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: queue queue properties=[in-order] on=device0
-    queue = home.make_queue(commands, ownership="keep", properties=["in-order"])
     queue.describe()
-
     twin = queue.copy("twin")
-    # S15 make_queue takes a command queue or an immediate list.
+
     # CHECK: launch affine in=home on=device0 via=commands
     queue.run(kernels.affine, buffer, 3, 100)
 
@@ -33,22 +33,28 @@ with case() as t:
     # CHECK: released queue
     queue.release()
 
+    # CHECK-NOT: destroy commands in=
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: launch affine in=home on=device0 via=commands
     twin.run(kernels.affine, buffer, 2, 1)
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
-    memory.free()
 
     # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
+    memory.free()
+
     # CHECK-NOT: destroy commands in=
     # CHECK: released twin
     twin.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy commands in=home by=app
     commands.destroy()
 

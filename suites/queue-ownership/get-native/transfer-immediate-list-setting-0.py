@@ -6,10 +6,11 @@
 from zelit.harness import case, interop, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -27,20 +28,26 @@ with case() as t:
     # CHECK: launch affine in=home on=device0 via=commands
     queue.run(kernels.affine, buffer, 3, 100)
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
     # S35 the destructor acts only when the last handle goes.
     # CHECK-NOT: destroy commands in=
     # CHECK: release queue
-    queue.release()
-
     # S29 the application never destroys what it has transferred.
     # S31 get_native changes no ownership: the handle ends with its object, unless it is kept.
     # CHECK: destroy commands in=home by=runtime
+    queue.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

@@ -1,15 +1,16 @@
 # Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
 # CASE: queue-ownership/pending-work/keep-immediate-list-plain.py
 # PARAMS: use=pending-work ownership=keep kind=immediate-list properties=plain
-# REQUIRES: device-usm, trace-values, async-submit
+# REQUIRES: async-submit, device-usm, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -17,32 +18,35 @@ with case() as t:
     # S16 on adapter v2, make_queue is given an in-order immediate list.
     # CHECK: create commands list in=home by=app
     commands = home.immediate_list("commands")
+    queue = home.make_queue(commands, ownership="keep")
 
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: queue queue properties=[] on=device0
-    queue = home.make_queue(commands, ownership="keep")
     queue.describe()
-
     gate = home.gate()
-    # S15 make_queue takes a command queue or an immediate list.
+
     # CHECK: launch affine in=home on=device0 via=commands
     queue.submit(kernels.affine, buffer, 3, 100, after=gate)
-
-    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
-    # CHECK-NOT: destroy commands
-    # CHECK: open gate
     with gate.opens_when_blocked():
+        # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
+        # CHECK-NOT: destroy commands in=
+        # CHECK: open gate
         queue.release()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
-    # CHECK-DAG: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
+    # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
-    memory.free()
 
     # S30 under keep the runtime never destroys the handle; the application does.
-    # CHECK-DAG: destroy commands in=home by=app
+    # CHECK: free memory in=home by=app
+    memory.free()
+
+    # CHECK: destroy commands in=home by=app
     commands.destroy()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -1,49 +1,49 @@
 # Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
 # CASE: queue-ownership/pending-work/transfer-command-queue-profiling.py
 # PARAMS: use=pending-work ownership=transfer kind=command-queue properties=profiling
-# REQUIRES: device-usm, trace-values, v1, async-submit
+# REQUIRES: async-submit, device-usm, v1, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
 
-    t.watch("executions")
+    # S15 make_queue takes a command queue or an immediate list.
     # CHECK: create commands queue in=home by=app
     commands = home.command_queue("commands")
-
-    # S15 make_queue takes a command queue or an immediate list.
-    # CHECK: queue queue properties=[profiling] on=device0
+    t.watch("executions")
     queue = home.make_queue(commands, ownership="transfer", properties=["profiling"])
-    queue.describe()
 
+    # CHECK: queue queue properties=[profiling] on=device0
+    queue.describe()
     gate = home.gate()
-    # S15 make_queue takes a command queue or an immediate list.
+
     # CHECK: launch affine in=home on=device0
     queue.submit(kernels.affine, buffer, 3, 100, after=gate)
-
-    # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
-    # CHECK-NOT: destroy commands
-    # CHECK: open gate
     with gate.opens_when_blocked():
+        # Z11 nothing is destroyed while work refers to it, and a context goes after what is in it.
+        # CHECK-NOT: destroy commands in=
+        # CHECK: open gate
+        # S29 the application never destroys what it has transferred.
+        # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
+        # CHECK-DAG: destroy commands in=home by=runtime
         queue.release()
 
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK-DAG: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
-
     buffer.release()
-    memory.free()
 
-    # S29 the application never destroys what it has transferred.
-    # S05 a handle is transferred unless keep is stated, and the runtime then destroys it.
-    # CHECK-DAG: destroy commands in=home by=runtime
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK-DAG: free memory in=home by=app
+    memory.free()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

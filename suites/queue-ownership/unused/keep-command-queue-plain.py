@@ -1,22 +1,22 @@
 # Generated from templates/queue-ownership/queue.py.j2; edit that, then run `zelit generate`.
 # CASE: queue-ownership/unused/keep-command-queue-plain.py
 # PARAMS: use=unused ownership=keep kind=command-queue properties=plain
-# REQUIRES: trace-values, v1
+# REQUIRES: v1, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
-    t.watch("executions")
+    # S15 make_queue takes a command queue or an immediate list.
     # CHECK: create commands queue in=home by=app
     commands = home.command_queue("commands")
-
-    # S15 make_queue takes a command queue or an immediate list.
-    # CHECK: queue queue properties=[] on=device0
+    t.watch("executions")
     queue = home.make_queue(commands, ownership="keep")
+
+    # CHECK: queue queue properties=[] on=device0
     queue.describe()
 
     # S30 under keep the runtime never destroys the handle; the application does.
@@ -24,7 +24,6 @@ with case() as t:
     # CHECK: released queue
     queue.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy commands in=home by=app
     commands.destroy()
 

@@ -6,17 +6,17 @@
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # S16 on adapter v2, make_queue is given an in-order immediate list.
     # CHECK: create commands list in=home by=app
     commands = home.immediate_list("commands")
+    queue = home.make_queue(commands, ownership="keep", properties=["profiling"])
 
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: queue queue properties=[profiling] on=device0
-    queue = home.make_queue(commands, ownership="keep", properties=["profiling"])
     queue.describe()
 
     # S30 under keep the runtime never destroys the handle; the application does.
@@ -24,7 +24,6 @@ with case() as t:
     # CHECK: released queue
     queue.release()
 
-    # S30 under keep the runtime never destroys the handle; the application does.
     # CHECK: destroy commands in=home by=app
     commands.destroy()
 

@@ -6,15 +6,16 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory shared in=home by=app
     memory = home.alloc_shared("memory", range(1, 13))
 
     # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: threw make_buffer errc=
     with t.refusal():
         home.make_buffer(memory.inside(64), ownership="transfer", name="refused")
@@ -28,16 +29,16 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
+
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
     # S35 the destructor acts only when the last handle goes.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: release buffer
-    buffer.release()
-
     # S23 under transfer the runtime frees the allocation.
     # CHECK: free memory in=home by=runtime
+    buffer.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

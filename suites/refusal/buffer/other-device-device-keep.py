@@ -1,21 +1,22 @@
 # Generated from templates/refusal/buffer.py.j2; edit that, then run `zelit generate`.
 # CASE: refusal/buffer/other-device-device-keep.py
 # PARAMS: pointer=other-device memory=device ownership=keep
-# REQUIRES: device-usm, trace-values, two-devices
+# REQUIRES: device-usm, two-devices, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # The native context has every device, and the SYCL context only the first.
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13), device=t.device(1))
 
     # A04 what the runtime can't wrap it refuses, and the refusal frees and leaks nothing.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: threw make_buffer errc=
     with t.refusal():
         home.make_buffer(memory, ownership="keep", name="refused")

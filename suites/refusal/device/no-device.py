@@ -6,10 +6,12 @@
 from zelit.harness import case, interop
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S15 make_queue takes a command queue or an immediate list.
+    # CHECK: create commands queue in=home by=app
     commands = home.command_queue("commands")
 
     # S12 make_device gives a copy of an enumerated device or sub-device.

@@ -6,8 +6,8 @@
 from zelit.harness import case, interop
 
 with case() as t:
-    # S02 a GPU's default backend is Level Zero, and the selectors can ask for it.
     # Nothing runs on it, since it may be a GPU that the user has left out.
+    # S02 a GPU's default backend is Level Zero, and the selectors can ask for it.
     # CHECK: selected backend=level_zero platform=level_zero
     interop.print_selected()
 

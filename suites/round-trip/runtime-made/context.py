@@ -6,10 +6,12 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S06 get_native gives the live handle behind an object, and only for its own backend.
     # The application allocates in the context that get_native gives. It may be the driver's default one.
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
     # CHECK: native home is context#{{[0-9]+}} context by={{runtime|driver}}
     home = t.context("home", made_by="runtime")
+
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -18,11 +20,16 @@ with case() as t:
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -6,41 +6,51 @@
 from zelit.harness import case, interop, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
-
     queue = home.new_queue(properties=["in-order"])
+
     # S06 get_native gives the live handle behind an object, and only for its own backend.
     # CHECK: native commands is {{[a-z]+#[0-9]+}} {{queue|list}} in=home by=runtime
     commands = interop.get_native(queue, "commands")
-
     again = home.make_queue(commands, ownership="keep", name="again", properties=["in-order"])
+
     # S15 make_queue takes a command queue or an immediate list.
     # CHECK: launch affine in=home on=device0
     again.run(kernels.affine, buffer, 3, 100)
 
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     queue.run(kernels.affine, buffer, 2, 1)
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
 
-    # S31 get_native changes no ownership: the handle ends with its object, unless it is kept.
-    # CHECK-NOT: destroy commands
-    # CHECK: release queue
+    # CHECK-NOT: destroy commands in=
+    # CHECK: released again
     again.release()
-    queue.release()
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: destroy commands in=
+    # CHECK: release queue
+    # S31 get_native changes no ownership: the handle ends with its object, unless it is kept.
     # CHECK: destroy commands in=home by=runtime
+    queue.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

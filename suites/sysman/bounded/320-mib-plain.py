@@ -7,15 +7,16 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
     gauge = t.gauge("gauge")
 
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # CHECK: fall gauge stays under 1024 MiB
     # Each round allocates and frees 2560 MiB, and the median round may lose less than 1024. That
     # leaves room for frees that are still under way. A driver that fills its cache, or another user
     # of the GPU, may spoil one round besides.
-    # CHECK: fall gauge stays under 1024 MiB
     for _ in range(3):
         with gauge.round():
             for _ in range(8):
@@ -25,9 +26,10 @@ with case(sycl=False) as t:
     gauge.print_fall(mark_mib=1024)
 
     # A reading that is constant, or has run down to nothing, is bounded too, so it must still move.
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # CHECK: fall gauge reaches 160 MiB
     # Each round adds 320 MiB, too much to come from a driver's pool or cache. The median round
     # must show half of that, so others on the GPU may spoil two rounds, and blur the rest.
-    # CHECK: fall gauge reaches 160 MiB
     for number in range(5):
         with gauge.round():
             home.make_resident(home.ballast(f"held{number}", mib=320))

@@ -1,19 +1,20 @@
 # Generated from templates/sysman/falls.py.j2; edit that, then run `zelit generate`.
 # CASE: sysman/falls/residency-device1.py
 # PARAMS: by=residency device=1
-# REQUIRES: two-devices, device-usm, free-memory, trace-values
+# REQUIRES: device-usm, free-memory, two-devices, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home", device=1)
     gauge = t.gauge("gauge", device=1)
 
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # CHECK: fall gauge reaches 160 MiB
     # Each round adds 320 MiB, too much to come from a driver's pool or cache. The median round
     # must show half of that, so others on the GPU may spoil two rounds, and blur the rest.
-    # CHECK: fall gauge reaches 160 MiB
     for number in range(5):
         with gauge.round():
             home.make_resident(home.ballast(f"held{number}", mib=320))

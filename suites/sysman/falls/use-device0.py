@@ -6,14 +6,15 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
     # CHECK: create home context by=app
     home = t.context("home")
     gauge = t.gauge("gauge")
 
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
+    # CHECK: fall gauge reaches 160 MiB
     # Each round adds 320 MiB, too much to come from a driver's pool or cache. The median round
     # must show half of that, so others on the GPU may spoil two rounds, and blur the rest.
-    # CHECK: fall gauge reaches 160 MiB
     for number in range(5):
         with gauge.round():
             home.touch(home.ballast(f"held{number}", mib=320))

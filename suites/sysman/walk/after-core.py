@@ -7,13 +7,14 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # A08 sysman lists each device's memory modules, and their free memory follows its use.
     # From zesInit to zesMemoryGetState. No module has more free memory than it has memory.
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
     # CHECK: walk modules overfull=0 read={{[1-9]}}
     # CHECK: match device0 has own modules
-    # CHECK-NOT: stray modules
     t.match_sysman()
 
+# A08 sysman lists each device's memory modules, and their free memory follows its use.
+# CHECK-NOT: stray modules
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: process without libsycl
 # CHECK: end of trace: 0 findings

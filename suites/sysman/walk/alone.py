@@ -7,8 +7,8 @@
 from zelit.harness import case
 
 with case(sycl=False) as t:
-    # A08 sysman lists each device's memory modules, and their free memory follows its use.
     # From zesInit to zesMemoryGetState. No module has more free memory than it has memory.
+    # A08 sysman lists each device's memory modules, and their free memory follows its use.
     # CHECK: walk modules overfull=0 read={{[1-9]}}
     t.walk_sysman()
 

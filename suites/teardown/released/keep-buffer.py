@@ -6,10 +6,11 @@
 from zelit.harness import case, kernels
 
 with case() as t:
-    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory device in=home by=app
     memory = home.alloc_device("memory", range(1, 13))
     buffer = home.make_buffer(memory, ownership="keep")
@@ -17,12 +18,19 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     home.run(kernels.affine, buffer, 3, 100)
+
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer
     t.print(buffer)
 
+    # S35 the destructor acts only when the last handle goes.
+    # CHECK-NOT: free memory in=
+    # CHECK: release buffer
     buffer.release()
+
+    # S30 under keep the runtime never destroys the handle; the application does.
+    # CHECK: free memory in=home by=app
     memory.free()
+    # lit fails the case unless its process exits with status 0.
 
 # A11 the process exits cleanly, whether its objects were released or are still alive.
-# lit fails the case unless its process exits with status 0.
 # CHECK: end of trace: 0 findings

@@ -6,7 +6,7 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -21,7 +21,6 @@ with case() as t:
 
     # CHECK: data [120, 122, 124, 126, 128, 130, 132, 134, 136, 138, 140, 142] guards whole of=round1
     t.print(round1)
-
     round1.release()
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
@@ -34,7 +33,6 @@ with case() as t:
 
     # CHECK: data [160, 163, 166, 169, 172, 175, 178, 181, 184, 187, 190, 193] guards whole of=round2
     t.print(round2)
-
     round2.release()
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
@@ -47,7 +45,6 @@ with case() as t:
 
     # CHECK: data [220, 224, 228, 232, 236, 240, 244, 248, 252, 256, 260, 264] guards whole of=round3
     t.print(round3)
-
     round3.release()
 
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.

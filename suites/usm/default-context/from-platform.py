@@ -7,10 +7,11 @@ from zelit.harness import case, kernels, usm
 
 with case() as t:
     # The platform's default context lasts until exit, and its pool must be emptied then.
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S06 get_native gives the live handle behind an object, and only for its own backend.
     # CHECK: native home is context#{{[0-9]+}} context
     home = usm.default_context(t, "home")
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory device in=home on=device0 within=scratch
     memory = usm.alloc(home, "memory", "device", range(1, 13))
 
@@ -20,7 +21,6 @@ with case() as t:
 
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=memory
     t.print(memory)
-
     memory.release()
 
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.

@@ -6,13 +6,15 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
+    # S21 make_buffer takes the very pointer of an allocation, and its one-device context.
     # CHECK: alloc memory host in=home by=app
     memory = home.alloc_host("memory", range(1, 13))
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm other device in=home on=device0 within=scratch
     other = usm.alloc(home, "other", "device", range(50, 62))
 
@@ -22,7 +24,6 @@ with case() as t:
     # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     usm.run(home, kernels.affine, view, 3, 100)
-
     usm.copy(home, view, other)
 
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=other
@@ -30,25 +31,28 @@ with case() as t:
 
     # CHECK: launch affine in=home on=device0
     usm.run(home, kernels.affine, other, 2, 1)
-
     usm.copy(home, other, view)
 
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=view
     t.print(view)
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
     # CHECK: released view
     view.release()
 
-    # CHECK-NOT: free memory
+    # CHECK-NOT: free memory in=
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=memory
     t.print(memory)
 
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: free memory in=home by=app
     memory.free()
     other.release()
 
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: account memory freed in=home by=app
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.
 # CHECK: account scratch live=0
 # CHECK: account probe live=0

@@ -7,7 +7,7 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -16,7 +16,6 @@ with case() as t:
     # CHECK: usm first device in=home on=device0 within=scratch
     first = usm.alloc(home, "first", "device", range(1, 13))
 
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm second device in=home on=device0 within=scratch
     second = usm.alloc(home, "second", "device", range(50, 62))
 
@@ -29,17 +28,14 @@ with case() as t:
 
     # CHECK: data [50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61] guards whole of=second
     t.print(second)
-
     usm.copy(home, first, second)
     first.release()
 
-    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
     # CHECK: launch affine in=home on=device0
     usm.run(home, kernels.affine, second, 2, 1)
 
     # CHECK: data [207, 213, 219, 225, 231, 237, 243, 249, 255, 261, 267, 273] guards whole of=second
     t.print(second)
-
     second.release()
 
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.

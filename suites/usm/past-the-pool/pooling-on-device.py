@@ -6,7 +6,7 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
@@ -21,7 +21,6 @@ with case() as t:
 
     # CHECK: data [103, 106, 109, 112, ... 1310720 in all, crc32 bf546d7a] guards whole of=memory
     t.print(memory)
-
     memory.release()
 
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.

@@ -6,14 +6,13 @@
 from zelit.harness import case, kernels, usm
 
 with case() as t:
-    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # S13 make_context builds on the devices of its list.
     # CHECK: create home context by=app
     home = t.context("home")
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory host in=home within=scratch
     memory = usm.alloc(home, "memory", "host", range(1, 13))
-
     twin = memory.share("twin")
     memory.release()
 
@@ -23,7 +22,6 @@ with case() as t:
 
     # CHECK: data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=twin
     t.print(twin)
-
     twin.release()
 
 # A01 every allocation is freed exactly once, in its own context, and nothing else is.

@@ -1,6 +1,6 @@
 import pytest
 
-from zelit.cases.model import Program
+from zelit.cases.released import Program
 
 
 def buffer(dtype="int32", shape="4", start=1, ownership="keep", kind="shared", device=0):

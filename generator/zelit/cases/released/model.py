@@ -1,7 +1,4 @@
-"""The expectation model: what the rules say a program's data and lifetimes must be.
-
-A template replays its program on the model as it writes it. Nothing here comes from a run.
-"""
+"""The `program` of a template that writes its own text: its data, and who frees what."""
 
 import math
 from dataclasses import dataclass, field

@@ -1,0 +1,1 @@
+"""Writing a program as the text of a case."""

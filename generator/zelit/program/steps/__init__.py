@@ -1,0 +1,36 @@
+"""Every step that a program can take, in a module for each kind of object.
+
+docs/families.md has their reference.
+"""
+
+from zelit.program.step import Step
+from zelit.program.steps import (
+    buffers,
+    contexts,
+    devices,
+    events,
+    handles,
+    launches,
+    level_zero,
+    memory,
+    modules,
+    process,
+    profiling,
+    queues,
+    refusals,
+    sysman,
+    usm,
+)
+
+_MODULES = (
+    *(process, devices, contexts, memory, buffers, queues, events, modules, handles, launches),
+    *(usm, profiling, refusals, level_zero, sysman),
+)
+
+STEPS: dict[str, type[Step]] = {
+    name: value
+    for module in _MODULES
+    for name, value in vars(module).items()
+    if isinstance(value, type) and issubclass(value, Step)
+    if value.__module__ == module.__name__ and not name.startswith("_")
+}
