@@ -201,6 +201,7 @@ def written(folder, statuses=("pass", "xfail"), **changes):
         ({"simulated": True}, "it was simulated"),
         ({"simulated": None}, "no device was seen"),
         ({"host": {"kernel": "", "gpus": []}}, "the device 8086:e20b is not on the host's PCI bus"),
+        ({"host": {"kernel": "", "gpus": [], "dxg": True}}, None),
         ({"selection": {"fault": "double-free"}}, "the fault double-free was planted"),
         ({"complete": False}, "the run is not complete"),
         ({"not_run": ["9.py@v2"]}, "the run is not complete"),
@@ -213,6 +214,28 @@ def written(folder, statuses=("pass", "xfail"), **changes):
 def test_a_hardware_pass_needs_a_gpu_and_the_whole_selection(tmp_path, changes, obstacle):
     read = record.read(written(tmp_path, **changes))
     assert (read.hardware_pass, read.no_hardware_pass) == (obstacle is None, obstacle)
+
+
+@pytest.mark.parametrize(
+    ("lacks", "kind", "is_pass"),
+    [
+        (["v1"], "discrete", True),
+        (["numba-dpex"], "discrete", True),
+        (["two-devices", "profile"], "discrete", True),
+        (["free-memory"], "integrated", True),
+        (["free-memory"], "discrete", False),
+        (["profile"], "discrete", False),
+    ],
+)
+def test_only_a_case_that_applies_counts_against_a_gpu(tmp_path, lacks, kind, is_pass):
+    file = written(tmp_path, statuses=["pass", "unsupported"]) / "run.json"
+    fields = json.loads(file.read_text())
+    fields["tests"][1]["lacks"] = lacks
+    fields["device"]["devices"][0]["features"] = [kind]
+    file.write_text(json.dumps(fields))
+    read = record.read(tmp_path)
+    assert read.hardware_pass == is_pass
+    assert is_pass or read.no_hardware_pass.endswith(f"couldn't be tested without {lacks[0]}")
 
 
 @pytest.mark.parametrize(
