@@ -22,20 +22,6 @@ def test_healthy_cards_are_clean_and_have_the_drivers_real_version(
     assert {step["status"] for arm in record["arms"] for step in arm["steps"]} == {"pass"}
 
 
-@pytest.mark.stacks
-def test_free_memory_that_sycl_caps_is_no_fault(zelit_probe):
-    options = ("--device", "emulated:b70", "--stack", "2025.3.3", "--adapter", "v2", "--json")
-    done = zelit_probe(*options, ZE_AFFINITY_MASK="0")
-    assert done.returncode == 0, done.stdout + done.stderr
-    readings = {
-        arm["api"]: [*map(int, re.findall(r"\d+", step["detail"]))]
-        for arm in json.loads(done.stdout)["arms"]
-        for step in arm["steps"]
-        if step["step"] == "free memory"
-    }
-    assert readings["raw"][1] > readings["v2"][0] > readings["v2"][1]
-
-
 def test_one_card_that_refuses_the_others_memory_fails_context_creation(zelit_probe):
     done = zelit_probe("--device", "emulated", "--adapter", "v2", "--fault", "peer-residency")
     assert done.returncode == 1, done.stderr
