@@ -52,6 +52,30 @@ class Version:
     line: int
 
 
+@dataclass(frozen=True)
+class Growth:
+    """Allocations that came at a steady pace, and were all still held at the last of them."""
+
+    line: int
+    last_line: int
+    count: int
+    bytes: int
+    bytes_each: int | None  # if they are alike
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What one process has allocated on one device, or on the host."""
+
+    device: str  # its handle, or "host"
+    live: int  # bytes, where the log ends
+    peak: int
+    peak_line: int
+    growth: Growth | None
+    rank: str | None
+    pid: str | None
+
+
 @dataclass
 class Explanation:
     verdict: str = INCONCLUSIVE
@@ -60,6 +84,7 @@ class Explanation:
     known: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     blind_spots: list[BlindSpot] = field(default_factory=list)
+    memory: list[Memory] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
     dialects: list[str] = field(default_factory=list)
     lines: int = 0
@@ -72,3 +97,10 @@ def counted(count: int, kind: str) -> str:
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def size(count: int) -> str:
+    for unit, shift in (("GiB", 30), ("MiB", 20), ("KiB", 10)):
+        if count >> shift:
+            return f"{count / (1 << shift):.2f}".rstrip("0").rstrip(".") + f" {unit}"
+    return counted(count, "byte")

@@ -4,23 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from zelit.explain import wording
+from zelit.explain import callers, references, wording
+from zelit.explain.callers import ANYONE, APP
 from zelit.explain.explanation import Item, counted
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
-from zelit.explain.runtime import ANYONE
 from zelit.explain.stack import Stack
-from zelit.trace import calls, findings
+from zelit.trace import calls, findings, layers
 from zelit.trace.calls import KERNEL, MEMORY, MODULE
 from zelit.trace.objects import Object
 from zelit.trace.records import RUNTIME
 
-DPCTL = "dpctl"
+DPCTL, DPNP = "dpctl", "dpnp"
 _KNOWN = {
-    ANYONE: "perhaps the SYCL runtime's own; without UR's calls, nothing shows whose",
+    ANYONE: "either the program's or the SYCL runtime's own; the log does not show which",
     DPCTL: "dpctl's create_program_from_spirv never destroys its module and kernels",
+    DPNP: "dpctl's pybind11 header keeps one byte in each extension module, such as dpnp's",
     RUNTIME: "the SYCL runtime's own, which it keeps until the process ends",
 }
+_HELD = "made by the SYCL runtime; those that serve what was never released are part of that leak"
 # The runtime makes these only when the program asks for one, and keeps none for itself.
 _ON_REQUEST = (calls.RANGE, calls.MAP, calls.PHYSICAL, calls.GRAPH, calls.EXECUTABLE)
 _POOL_BLOCK = 64 << 10  # the runtime's pools allocate in multiples of this
@@ -38,7 +40,13 @@ def of(rank: Rank, stack: Stack) -> Iterator[Item]:
                 yield Item(findings.LEAK, line, detail, object=kind, count=surplus)
         return
     of_sycl = [] if rank.is_case else _of_sycl(rank)
-    yield from _grouped(of_sycl, "")
+    is_placeholder = rank.runtime.references.is_placeholder
+    placeholders = [each for each in of_sycl if stack.has_dpctl and is_placeholder(each.line)]
+    if placeholders:
+        yield _known(placeholders, DPNP, "")
+    yield from _grouped(sorted({*of_sycl} - {*placeholders}, key=lambda each: each.line), "")
+    unreleased = [] if rank.is_case else list(_unreleased(rank))
+    yield from unreleased
     for process in witnesses:
         # A pool's block is no second leak, beside that of the allocation which keeps it in use.
         blocks = {process.ledger.objects.holding(each.handle) for each in of_sycl}
@@ -47,9 +55,12 @@ def of(rank: Rank, stack: Stack) -> Iterator[Item]:
             if left not in blocks:
                 by_owner[_owner(left, rank, stack)].append(left)
         for owner, objects in by_owner.items():
-            yield from (
-                [_known(objects, owner, process.pid)] if owner else _grouped(objects, process.pid)
-            )
+            if owner is None:
+                yield from _grouped(objects, process.pid)
+            elif owner == RUNTIME and unreleased:
+                yield _known(objects, owner, process.pid, _HELD)
+            else:
+                yield _known(objects, owner, process.pid)
 
 
 def notes(rank: Rank, stack: Stack, leaks: Iterable[Item]) -> Iterator[str]:
@@ -71,12 +82,36 @@ def _leaked(process: Process) -> list[Object]:
 
 def _of_sycl(rank: Rank) -> list[Object]:
     """USM that the program had from SYCL and never gave back. A pool hides it from the driver."""
+    return rank.runtime.process.ledger.left() if _has_sycls_end(rank) else []
+
+
+def _has_sycls_end(rank: Rank) -> bool:
     sycl, witnesses = rank.runtime.process, rank.witnesses
     # UR's lines don't tell one process from another, so each of several must have ended.
     is_running = len(witnesses) > 1 and not all(each.has_end for each in witnesses)
-    if rank.death or sycl.has_gaps or not sycl.has_exit or is_running:
-        return []
-    return sycl.ledger.left()
+    return sycl.has_exit and not (rank.death or sycl.has_gaps or is_running)
+
+
+def _unreleased(rank: Rank) -> Iterator[Item]:
+    """A queue or buffer that the program or libsycl lost, with all that the adapter made for it."""
+    by_kind = defaultdict(list)
+    for each in rank.runtime.references.unreleased() if _has_sycls_end(rank) else ():
+        by_kind[each.kind].append(each)
+    for kind, group in by_kind.items():
+        first = group[0]
+        what = f"{kind} {first.handle:#x}" if len(group) == 1 else counted(len(group), kind)
+        item = Item(findings.LEAK, first.line, f"{what} never released", first.call)
+        item.object, item.count = kind, len(group)
+        if kind == references.QUEUE and first.context and first.context.count:
+            item.detail += f", nor its context of line {first.context.line}"
+        item.next_step = (
+            "See that the program destroys every copy of it before it exits. If it does, the SYCL "
+            "runtime has lost a reference: report it with this trace."
+        )
+        if not rank.runtime.has_last_calls:
+            item.owner = ANYONE
+            item.detail += ", unless by UR's last calls, which the log lacks"
+        yield item
 
 
 def _is_orphan(left: Object) -> bool:
@@ -88,18 +123,21 @@ def _owner(left: Object, rank: Rank, stack: Stack) -> str | None:
         return None  # a case releases everything, and the harness mends dpctl's leak
     if left.kind in _ON_REQUEST:
         return None
-    if left.by == RUNTIME:
+    maker = callers.maker(left)
+    if maker == RUNTIME:
         return None if _is_orphan(left) else RUNTIME
     if left.kind in (MODULE, KERNEL):
         return DPCTL if stack.has_dpctl and (left.kind, left.handle) in rank.like_dpctls else None
-    is_unclear = left.by == ANYONE and stack.has_sycl and left.size % _POOL_BLOCK == 0
+    is_unclear = maker == ANYONE and (stack.has_sycl or rank.runtime.has_entries)
+    is_unclear = is_unclear and left.size % _POOL_BLOCK == 0
     return ANYONE if is_unclear and not _is_orphan(left) else None
 
 
-def _known(objects: list[Object], owner: str, pid: str) -> Item:
+def _known(objects: list[Object], owner: str, pid: str, why: str | None = None) -> Item:
     kinds = Counter(each.kind for each in objects)
     what = ", ".join(counted(count, kind) for kind, count in kinds.items())
-    return replace(_leak(objects, pid), detail=f"{what}: {_KNOWN[owner]}", owner=owner)
+    detail = f"{what}: {why or _KNOWN[owner]}"
+    return replace(_leak(objects, pid), detail=detail, owner=owner, layer=None)
 
 
 def _grouped(objects: Iterable[Object], pid: str) -> Iterator[Item]:
@@ -131,4 +169,5 @@ def _leak(group: list[Object], pid: str) -> Item:
         bytes=size,
         count=len(group),
         pid=pid or None,
+        layer=layers.APPLICATION if all(callers.maker(each) == APP for each in group) else None,
     )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from zelit.explain.explanation import BlindSpot, counted
+from zelit.explain.callers import ANYONE
+from zelit.explain.explanation import BlindSpot, Item, counted, listed
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
 from zelit.explain.stack import Stack
@@ -15,6 +16,7 @@ _VALUES = tuple(
 )
 _RERUN = "With loader 1.28.2 or later, run the program under `zelit trace`, or set"
 _WHOLE = "Send the whole log, or run the program under `zelit trace`, which sees it exit."
+_WITH_UR = "Run `zelit trace` without --no-ur, on runtime 2025.0 or later."
 _LIFETIMES = "leaks, double frees and use across contexts"
 
 
@@ -32,10 +34,20 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
     for process in rank.witnesses:
         yield from _of_process(process, stack)
         for call in process.ledger.unmodelled:
-            yield BlindSpot(f"Any leak of what {call} creates: zelit doesn't model that call.", "")
+            yield BlindSpot(
+                f"Any leak of what {call} creates: zelit doesn't model that call.",
+                "Check in the log that each such call has its counterpart.",
+            )
+        if process.outlived:
+            kinds = listed([noun(kind) for kind in process.outlived])
+            yield BlindSpot(
+                f"Whether the driver minds that a context is destroyed before its {kinds}: the "
+                "specification does not allow it.",
+                "Destroy the context last.",
+            )
     if stack.has_sycl and not rank.runtime.has_entries:
         yield BlindSpot(
-            "A leak of USM inside one of the runtime's pools: UR's calls are absent.", ""
+            "A leak of USM inside one of the runtime's pools: UR's calls are absent.", _WITH_UR
         )
     is_unanswered = any(
         (item.result or "").startswith("ZE_") and not item.runtime_call
@@ -47,6 +59,16 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
             "Before runtime 2025.0, set SYCL_PI_TRACE=2. From then on, set",
             ("SYCL_UR_TRACE=2",),
         )
+
+
+def of_unclear(known: list[Item]) -> Iterator[BlindSpot]:
+    for item in known:
+        if item.owner == ANYONE:
+            yield BlindSpot(
+                f"Whether what is left from line {item.line} is the program's leak.",
+                "Run `zelit trace` without --no-ur, with its stderr sent to a file and not a "
+                "terminal. Make the program's own Level Zero calls while no thread is inside SYCL.",
+            )
 
 
 def no_calls(has_table: bool = False) -> BlindSpot:
@@ -70,7 +92,8 @@ def _of_process(process: Process, stack: Stack) -> Iterator[BlindSpot]:
     elif process.has_gaps:
         yield BlindSpot("Any leaks: lines are missing from the log, or damaged.", _WHOLE)
     elif process.death:
-        yield BlindSpot("Any leaks: the process had no chance to release what it held.", "")
+        what = "Any leaks: the process had no chance to release what it held."
+        yield BlindSpot(what, "Let it run to its end.")
     elif not process.has_end:
         yield BlindSpot("Any leaks: nothing shows that the log reaches the program's end.", _WHOLE)
     elif not process.has_start:

@@ -113,7 +113,7 @@ class Messages:
             if raised.line in self.ignored:
                 continue
             trace = None
-            while tracebacks and tracebacks[0].end < raised.line:
+            while tracebacks and tracebacks[0].end <= raised.line:
                 trace = tracebacks.popleft()
             if trace and raised.line - trace.end > _NEAR:
                 trace = None

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from zelit.explain import arguments, wording
+from zelit.explain.callers import APP
 from zelit.explain.explanation import Item
 from zelit.explain.failures import MAX_ITEMS, Failures, failed_call
 from zelit.explain.messages import Messages
 from zelit.explain.process import INITS, Process
-from zelit.explain.runtime import APP, Runtime
+from zelit.explain.runtime import Runtime
 from zelit.explain.stack import Stack
-from zelit.trace import calls, findings, markers, remarks, results
+from zelit.trace import calls, findings, layers, markers, remarks, results
 from zelit.trace.calls import KERNEL, LIFETIMES, MODULE, is_inert
 from zelit.trace.dialects import deaths, threads
 from zelit.trace.events import SUCCESS, Entry, Marker, MissingCall, Return
@@ -122,6 +123,8 @@ class Rank:
         process = self._by_thread.get(entry.thread) or self._process(entry.thread)
         entries = process.ledger.entries
         process.last = entries[entry.thread] = entry
+        if self.runtime.open:
+            self._called_within_ur(process, entry)
         if entry.call in LIFETIMES:
             process.entered[entry.call] += 1
         if len(entries) > _MAX_THREADS:  # in a log without returns
@@ -130,6 +133,8 @@ class Rank:
     def _returned(self, event: Return) -> None:
         process = self._by_thread.get(event.thread) or self._process(event.thread)
         process.last = event
+        if self.runtime.open:
+            self._called_within_ur(process, event)
         ledger = process.ledger
         if event.call not in _FOLLOWED and event.result in results.ANSWERS and is_inert(event.call):
             if event.result == SUCCESS:
@@ -152,11 +157,17 @@ class Rank:
         ledger.caller = self.runtime.caller
         if ledger.caller == APP and event.call.startswith("zeMemFree"):
             self.runtime.give_up(event.number("ptr"), event.line)
-        process.follow(event)
+        if (made := process.follow(event)) and self.runtime.has_entries:
+            self.runtime.callers.made(made, event.thread, self.runtime.open)
         if ledger.findings:
             self._collect(process, event)
         elif event.result not in results.ANSWERS:
             self.failures.driver_declined(event)
+
+    def _called_within_ur(self, process: Process, event: Entry | Return) -> None:
+        thread, runtime = event.thread, self.runtime
+        if len(runtime.open) == 1 and process.source == threads.LOADER and threads.is_named(thread):
+            runtime.callers.called(runtime.open[0], thread, event.call)
 
     def _learn(self, event: Return, process: Process) -> None:
         if event.call in INITS:
@@ -189,6 +200,8 @@ class Rank:
                 continue
             item = wording.item(finding, event, process.ledger.objects)
             item.pid = process.pid or None
+            if finding.kind != findings.FAILED_CALL and self.runtime.caller == APP:
+                item.layer = layers.APPLICATION
             if item.result:
                 self.failures.driver_failed(item, process.source, finding.cause)
                 break  # the rest would only say again that the call failed

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from zelit.errors import ZelitError
-from zelit.explain import advice, endings, leaks, limits
+from zelit.explain import advice, endings, leaks, limits, memory
+from zelit.explain.callers import ANYONE
 from zelit.explain.explanation import CLEAN, FAULT, Explanation, Item
 from zelit.explain.log import Log
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
-from zelit.explain.runtime import ANYONE
 from zelit.explain.stack import Stack
 from zelit.trace import findings
 from zelit.trace.dialects import mixed
@@ -64,6 +64,7 @@ class _Reading:
         hang = next((item for item in reported if item.kind == GPU_HANG), None)
         unexplained: list[str] = []
         for rank in self.ranks.values():
+            rank.runtime.callers.close_all()
             was_stopped = rank.death is not None and not rank.death.is_crash
             items = rank.messages.weave(self._items(rank, hang), self._works_at(rank), was_stopped)
             unexplained += rank.messages.unexplained()
@@ -73,12 +74,16 @@ class _Reading:
             prefix = "" if rank.name is None else f"Rank {rank.name}: "
             notes = [*endings.notes(rank, hang), *leaks.notes(rank, stack, items)]
             notes += (*rank.messages.notes, *limits.notes(rank))
+            usages = list(memory.of(rank))
+            notes += (note for usage in usages for note in memory.notes(usage))
+            result.memory += usages
             result.notes += (prefix + note for note in notes)
             result.harmless += rank.failures.harmless
         # The lines of a launcher or a server have no calls, and that is no blind spot.
         traced = [rank for rank in self.ranks.values() if rank.witnesses or rank.has_table]
         spots = [spot for rank in traced for spot in limits.blind_spots(rank, stack)]
         result.blind_spots = list(dict.fromkeys(spots)) if traced else [limits.no_calls()]
+        result.blind_spots += limits.of_unclear(result.known)
         result.notes = list(dict.fromkeys([*result.notes, *stack.notes]))
         result.findings.sort(key=_importance)
         advice.give(result.findings)

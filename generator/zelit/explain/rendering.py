@@ -8,7 +8,16 @@ from dataclasses import asdict
 from typing import Any
 
 from zelit import escapes
-from zelit.explain.explanation import CLEAN, FAULT, Explanation, Item, counted
+from zelit.explain.explanation import (
+    CLEAN,
+    FAULT,
+    INCONCLUSIVE,
+    Explanation,
+    Item,
+    Memory,
+    counted,
+    size,
+)
 from zelit.trace import findings
 
 SCHEMA = 1
@@ -33,11 +42,15 @@ def as_json(explanation: Explanation, **more: object) -> str:
 
 
 def as_text(explanation: Explanation) -> str:
+    is_open = explanation.verdict == INCONCLUSIVE
+    used = [each for each in explanation.memory if each.peak > 1]  # allocators probe with a byte
+    owners = {(each.rank, each.pid) for each in used}
     sections = {
         "Findings, most important first": list(map(_item, explanation.findings)),
         "Left at exit, and not counted": list(map(_item, explanation.known)),
+        "Memory": [[_memory(each, len(owners) > 1)] for each in used],
         "Notes": [[note] for note in explanation.notes],
-        "This log can't show": [
+        ("Why, and what to do. This log can't show" if is_open else "This log can't show"): [
             [spot.what, spot.remedy, " ".join(spot.variables)] for spot in explanation.blind_spots
         ],
         "Versions": [[line] for line in _versions(explanation)],
@@ -116,6 +129,14 @@ def _indented(entry: list[str]) -> Iterator[str]:
             break_long_words=False,
             break_on_hyphens=False,
         )
+
+
+def _memory(memory: Memory, has_others: bool) -> str:
+    place = ["host" if memory.device == "host" else f"device {memory.device}"]
+    place += [f"rank {memory.rank}"] if memory.rank else []
+    place += [f"pid {memory.pid}"] if memory.pid and has_others else []
+    peak = f"{size(memory.peak)} at the peak (line {memory.peak_line})"
+    return f"{', '.join(place)}: {peak}, {size(memory.live)} live at the end"
 
 
 def _versions(explanation: Explanation) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """The layer above the driver, from SYCL_UR_TRACE or SYCL_PI_TRACE."""
 
 from zelit.explain import wording
+from zelit.explain.callers import ANYONE, APP, Callers
 from zelit.explain.explanation import Item
 from zelit.explain.process import Process
+from zelit.explain.references import References
 from zelit.trace import findings
 from zelit.trace.calls import LIFETIMES, MEMORY
 from zelit.trace.events import SUCCESS, Return
 from zelit.trace.records import RUNTIME
 from zelit.trace.remarks import RUNTIME_SUCCESS, RuntimeEntry, RuntimeReturn
-
-APP, ANYONE = "app", "anyone"  # beside RUNTIME, who can have made a call to the driver
 
 _STARTS = ("urAdapterGet", "piPlatformsGet")
 _ENDS = ("urAdapterRelease", "urLoaderTearDown", "piTearDown")
@@ -25,11 +25,16 @@ class Runtime:
         self.open: list[RuntimeEntry] = []
         self.has_entries = False
         self.caller = ANYONE
+        self.callers = Callers()
+        self.references = References()
+        self.has_last_calls = False  # from 2026 these go to stderr, wherever the others go
         self.misuses: dict[str, Item] = {}  # by kind
 
     def entered(self, entry: RuntimeEntry) -> None:
         self.has_entries = True
-        self.open = [*self.open[-_MAX_OPEN:], entry]
+        self.open.append(entry)
+        if len(self.open) > _MAX_OPEN:
+            self.callers.closed(self.open.pop(0))
         self._update_caller()
 
     def returned(self, event: RuntimeReturn) -> RuntimeReturn:
@@ -41,12 +46,15 @@ class Runtime:
         call = event.call or ""
         for index in reversed(range(len(self.open))):
             if self.open[index].call == call:
-                del self.open[index]
+                self.callers.closed(self.open.pop(index))
                 break
         self._update_caller()
         self.process.has_start |= call in _STARTS
         # An adapter that has no device is released at the start, so the release must come last.
         self.process.has_exit = call in _ENDS or (self.process.has_exit and "Release" in call)
+        self.has_last_calls = self.process.has_exit
+        if event.arguments and event.result in RUNTIME_SUCCESS:
+            self.references.follow(Return(event.line, "", call, SUCCESS, event.arguments))
         if call in LIFETIMES or call == "urMemBufferCreateWithNativeHandle":
             self._follow(event, call)
         return event
@@ -59,6 +67,7 @@ class Runtime:
 
     def gap(self) -> None:
         self.open = []
+        self.callers.close_all()
         self.process.gap()
 
     def _update_caller(self) -> None:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zelit import progress
+from zelit.devices import device
 from zelit.errors import ZelitError
-from zelit.explain.explanation import Explanation
+from zelit.explain.explanation import BlindSpot, Explanation
 from zelit.explain.reading import explain
 from zelit.stacks.environment import provision
 from zelit.stacks.suspects import CONTROL, Suspects
-from zelit.tracing import child
+from zelit.tracing import child, interpreter
 from zelit.tracing.relay import Relay
 
 # Each sends the loader's log or UR's somewhere else.
@@ -28,6 +29,7 @@ class Subject:
     variables: dict[str, str]
     simulation: str | None = None  # what stands in for a GPU, if anything does
     swaps: list[str] = field(default_factory=list)  # on hardware: what isn't the caller's own
+    has_card: bool = False  # the emulated one, which reports on stderr
 
     @property
     def description(self) -> str:
@@ -45,7 +47,9 @@ def subject(options: Mapping[str, str]) -> Subject:
     if not chosen.backend.is_physical:
         release = chosen.driver_release
         driver = f"Intel's driver {release} on " if release else ""
-        return Subject(provision(selection).variables, f"{driver}{chosen.backend.title} on the CPU")
+        simulation = f"{driver}{chosen.backend.title} on the CPU"
+        has_card = chosen.backend is device.EMULATED
+        return Subject(provision(selection).variables, simulation, has_card=has_card)
     is_swapped = {
         "stack": suspects.runtime_from == CONTROL,
         "loader": suspects.loader_from == CONTROL,
@@ -83,7 +87,7 @@ def trace(
             tempfile.TemporaryDirectory(prefix="zelit-", dir=parent) as folder,
             log.open("wb", buffering=0) as file,
         ):
-            relay = Relay(Path(folder), file, with_ur)
+            relay = Relay(Path(folder), file, with_ur, needs_stderr=on.has_card)
             status = child.run(
                 arguments, relay.variables(variables), relay.redirections, relay.start
             )
@@ -93,14 +97,18 @@ def trace(
     except OSError as error:
         raise ZelitError(f"{error.filename or log}: {error.strerror}") from error
     explanation.simulated |= bool(on.simulation)
+    explanation.notes += interpreter.notes(arguments[0], variables)
     if relay.error:
         explanation.notes.append(f"The trace is incomplete: {relay.error.strerror}.")
     if unset := [name for name in _DIVERTING if name in on.variables]:
         explanation.notes.append(
-            f"Unset for this run, to keep the trace whole: {', '.join(unset)}."
+            f"These would divert the trace, and were unset for this run: {', '.join(unset)}."
         )
     if not any(version.part == "loader" for version in explanation.versions):
-        explanation.notes.append("No Level Zero loader logged anything: was one started?")
+        explanation.notes.append(
+            "No Level Zero loader logged anything. Either the program never started one, or the "
+            "loader is too old to log: see `zelit probe`."
+        )
     return status, explanation
 
 
@@ -109,4 +117,5 @@ def _explained(log: BinaryIO, name: str) -> Explanation:
     try:
         return explain(log, name)
     except ZelitError as refusal:
-        return Explanation(notes=[f"The trace couldn't be read: {refusal}."])
+        what = f"Anything: the trace could not be read ({refusal})."
+        return Explanation(blind_spots=[BlindSpot(what, "Keep it with --log, and explain a part.")])

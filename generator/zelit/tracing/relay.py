@@ -32,7 +32,7 @@ _TRACING_LAYER = "UR_LAYER_TRACING"
 class Relay:
     """Copies what the loader and UR write to `log`, and ends it with markers."""
 
-    def __init__(self, folder: Path, log: BinaryIO, with_ur: bool) -> None:
+    def __init__(self, folder: Path, log: BinaryIO, with_ur: bool, needs_stderr: bool) -> None:
         # The loader's default name: older ones print a warning if they are given another.
         self._path = folder / "ze_loader.log"
         os.mkfifo(self._path, 0o600)
@@ -42,7 +42,9 @@ class Relay:
         self._log = log
         self._with_ur = with_ur
         self._has_ur = False  # has logged
-        self._stderr = StderrFilter() if with_ur and StderrFilter.is_wanted() else None
+        # A program can tell a terminal from a pipe, so that is taken only for the card's reports.
+        is_wanted = needs_stderr or (with_ur and not os.isatty(2))
+        self._stderr = StderrFilter() if is_wanted and StderrFilter.is_possible() else None
         self._ends_line = True
         self._last_heard = time.monotonic()
         self._asked: set[tuple[int, bytes]] = set()

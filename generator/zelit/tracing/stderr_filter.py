@@ -1,7 +1,7 @@
 """Taking UR's trace back out of a program's stderr.
 
 From 2026 UR prints the calls that follow its logger's destruction on stderr, wherever its log was
-sent. A terminal is left alone, since a program can tell it from a pipe.
+sent. The driver, the emulated card and a dying program report there too, and that is copied.
 """
 
 import os
@@ -13,7 +13,8 @@ _UR_CALL = re.compile(rb"   (?:---> ur\w+|<--- ur\w+\(.{0,8192}\) -> UR_RESULT_\
 # These stay in the program's output, and are of use in its trace too.
 _LAST_WORDS = re.compile(
     rb"(?:Segmentation fault from GPU|FATAL: Unexpected page fault|zelit-refdev: missing call"
-    rb"|terminate called after|  what\(\): |Abort was called at .{0,40}\n).{0,1000}\n"
+    rb"|zelit-card: |Assertion [`']|Size of SLM|free\(\): |double free or"
+    rb"|terminate called after|  what\(\): |Abort was called at .{0,40}\n).{0,4000}\n"
 )
 _READ = 1 << 20  # all that a pipe holds, so that no read splits a line of UR's
 
@@ -24,12 +25,13 @@ class StderrFilter:
         os.set_blocking(self.pipe, False)
         self.is_open = True
         # Two streams that share a destination share the pipe too, and so keep their order.
-        shared = (_STDOUT, _STDERR) if _is_same_file(_STDOUT, _STDERR) else (_STDERR,)
+        is_shared = _is_same_file(_STDOUT, _STDERR) and not os.isatty(_STDOUT)
+        shared = (_STDOUT, _STDERR) if is_shared else (_STDERR,)
         self.redirections = dict.fromkeys(shared, self._inlet)
 
     @staticmethod
-    def is_wanted() -> bool:
-        return _is_same_file(_STDERR, _STDERR) and not os.isatty(_STDERR)
+    def is_possible() -> bool:
+        return _is_same_file(_STDERR, _STDERR)
 
     def close_inlet(self) -> None:
         os.close(self._inlet)

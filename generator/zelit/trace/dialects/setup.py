@@ -109,5 +109,11 @@ FORMS = [
     _NO_DEVICE.form("No XPU devices are available", _NONE),
     _NO_DEVICE.form("XPU device count is zero", _NONE),
     _NO_DEVICE.form("SyclDeviceCreationError", _NONE),
+    _NO_DEVICE.form("SYCL Device could not be created", _NONE),
+    _NO_DEVICE.form(
+        "zeInitDrivers or zeInit failed",
+        "no driver found a GPU: the loader's start failed with ZE_RESULT_ERROR_UNINITIALIZED",
+        "zeInitDrivers or zeInit failed with ZE_RESULT_ERROR_UNINITIALIZED",
+    ),
     _NO_SYSMAN.form("Can't initialize Level Zero Sysman", "Sysman, which reports memory, is off"),
 ]

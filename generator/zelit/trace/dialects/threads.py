@@ -1,5 +1,7 @@
 """An event's `thread` in a mixed log, which also tells its dialect and its process."""
 
+import functools
+
 LOADER, TRACER, ADAPTER = "loader", "tracer", "adapter"
 
 
@@ -16,5 +18,6 @@ def origin(thread: str) -> tuple[str, str]:
     return (source, rest.partition("/")[0]) if rest else (LOADER, "")
 
 
+@functools.lru_cache(4096)
 def is_named(thread: str) -> bool:
     return thread[-1:].isdigit() and not thread.rpartition("/")[2].startswith("ze")

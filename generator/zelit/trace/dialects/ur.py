@@ -11,6 +11,9 @@ from zelit.trace.remarks import RUNTIME_SUCCESS, Remark, RuntimeEntry, RuntimeRe
 _NAME = re.compile(r"(?:<---|--->) (ur[A-Z]\w{0,100})\((?=[.)])", re.ASCII)
 # An output is `.ppMem = ADDRESS (VALUE)`.
 _ARGUMENT = re.compile(r"\.(\w{1,64}) = (\w{1,32})(?: \((\w{1,32})\))?", re.ASCII)
+# Arguments cost time, so a call that succeeded gives only those that are followed.
+_CREATES = re.compile(r"\.p(?:p?Mem|h(?:Mem|Queue|Buffer|Context)) = |\.hNative")
+_SUBJECT = re.compile(r"\(\.(hQueue|hMem|hContext) = (\w{1,32})", re.ASCII)
 _LONGEST = 8192
 
 
@@ -19,9 +22,11 @@ def _return(line: int, match: re.Match[str]) -> Remark:
     text = text.rpartition(") -> UR_RESULT_")[2]  # after a call that is glued in front
     named = _NAME.search(text)
     arguments = ""
-    if match[1] not in RUNTIME_SUCCESS or "Mem = " in text or "NativeHandle" in text:
+    if match[1] not in RUNTIME_SUCCESS or _CREATES.search(text):
         pairs = _ARGUMENT.findall(text)
         arguments = ", ".join(f"{name}={output or value}" for name, value, output in pairs)
+    elif subject := _SUBJECT.search(text):
+        arguments = f"{subject[1]}={subject[2]}"
     return RuntimeReturn(line, named[1] if named else None, match[1], arguments)
 
 
