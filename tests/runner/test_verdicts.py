@@ -49,9 +49,9 @@ def test_a_run_records_each_adapter_apart(run_cases):
 @pytest.mark.parametrize(
     ("fault", "case", "rule", "subject", "observed"),
     [
-        ("transfer-leaks", TRANSFER, "S23", "memory", "finding leak of memory"),
+        ("transfer-leaks", TRANSFER, "S23", "memory", "allocation `memory` was never freed"),
         ("keep-freed", KEEP, "S30", "memory", "free memory in=home by=runtime"),
-        ("double-free", TRANSFER, "A01", "memory", "finding double-free of memory"),
+        ("double-free", TRANSFER, "A01", "memory", "allocation `memory` was freed twice"),
         ("kernel-skipped", KEEP, "A02", "buffer", "data [1, 2, 3, "),
     ],
 )

@@ -13,13 +13,19 @@ class Written:
 
     def __init__(self):
         self.lines = []
+        self._pid = ""
+
+    def process(self, pid):
+        """The lines from here on are this process's."""
+        self._pid = f"[pid: {pid}] "
+        return self
 
     def say(self, *lines):
         self.lines += lines
         return self
 
     def enter(self, call, thread=1):
-        return self.say(f"[2026-01-01 00:00:00.000] [thread-id: {thread}] [trace] {call}(names)")
+        return self._log(thread, f"{call}(names)")
 
     def leave(self, call, result="SUCCESS", thread=1, **arguments):
         values = ", ".join(
@@ -27,9 +33,11 @@ class Written:
             for name, value in arguments.items()
         )
         status = "SUCCESS" if result == "SUCCESS" else "ERROR"
+        return self._log(thread, f"{status} (ZE_RESULT_{result}) in {call}({values})")
+
+    def _log(self, thread, text):
         return self.say(
-            f"[2026-01-01 00:00:00.000] [thread-id: {thread}] [trace] "
-            f"{status} (ZE_RESULT_{result}) in {call}({values})"
+            f"[2026-01-01 00:00:00.000] {self._pid}[thread-id: {thread}] [trace] {text}"
         )
 
     def call(self, call, result="SUCCESS", thread=1, **arguments):
@@ -51,7 +59,7 @@ class Written:
         return self.call("zeContextDestroy", hContext=context)
 
     def mark(self, text, thread=1):
-        return self.say(f"[zelit] [thread-id: {thread}] {text}")
+        return self.say(f"[zelit] {self._pid}[thread-id: {thread}] {text}")
 
     def ur(self, call, arguments=".x = 0", result="SUCCESS", beneath=lambda log: log):
         self.say(f"   ---> {call}")

@@ -157,7 +157,7 @@ def _leak(group: list[Object], pid: str) -> Item:
     size = sum(each.size for each in group) or None
     detail = wording.label(first) if len(group) == 1 else counted(len(group), first.kind)
     detail += f" ({counted(size, 'byte')})" if size else ""
-    detail += " never freed" if first.kind == MEMORY else " never destroyed"
+    detail += f" never {calls.ended(first.kind)}"
     if first.context and _is_orphan(first):
         detail += f", though line {first.context.destroyed_at} destroys the context"
     return Item(

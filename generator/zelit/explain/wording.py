@@ -11,8 +11,9 @@ from zelit.trace.objects import Object, Objects
 
 def label(named: Object) -> str:
     """By the name that a marker gave, or else by the handle, which can be searched for."""
-    is_numbered = "#" in named.name
-    return f"{noun(named.kind)} {hex(named.handle) if is_numbered else named.name}"
+    if named.call == calls.UR_IPC_OPEN:
+        return f"{noun(named.kind)} in context {named.handle:#x}"
+    return f"{noun(named.kind)} {hex(named.handle) if named.is_numbered else named.name}"
 
 
 def item(finding: Finding, event: Return, objects: Objects) -> Item:
@@ -31,7 +32,7 @@ def item(finding: Finding, event: Return, objects: Objects) -> Item:
     elif finding.kind in (findings.EARLY_FREE, findings.USE_AFTER_DESTROY):
         made.detail = f"{label(about)} is {finding.detail}"
     else:
-        ended = "freed" if about.kind == calls.MEMORY else "destroyed"
+        ended = calls.ended(about.kind)
         made.detail = (
             f"{label(about)}, made at line {about.line} and {ended} at line "
             f"{about.destroyed_at}, is {ended} again"

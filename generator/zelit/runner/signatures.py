@@ -128,7 +128,7 @@ class Signature:
     def describe(self) -> str:
         """In a plain sentence, without its full stop."""
         kind = calls.MEMORY if self.subject in (SCRATCH, PROBE) else self.object_kind
-        ended = "freed" if kind == calls.MEMORY else "destroyed" if kind else "released"
+        ended = calls.ended(kind) if kind else "released"
         when = f"before `{self.verb} {self.subject}`" if self.verb else "at its exit"
         fields = vars(self) | {"object": self._object(), "ended": ended, "when": when}
         sentence = _SENTENCES[self.kind].format_map(fields)

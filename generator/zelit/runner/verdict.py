@@ -16,8 +16,9 @@ from zelit.runner.result import Result
 from zelit.runner.setting import Setting, spell_options
 from zelit.runner.signatures import Signature
 from zelit.runner.status import Status
+from zelit.trace.records import End
 
-_CLEAN_END = "end of trace: 0 findings\n"
+_CLEAN_END = f"{End(findings=0)}\n"
 _CARD_NOTE = re.compile(rb"zelit-card: (error|unsupported|page fault): (.*)")
 
 

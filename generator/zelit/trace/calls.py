@@ -27,11 +27,24 @@ _NOUNS = {
     IPC_MAPPING: "IPC mapping",
     PHYSICAL: "physical allocation",
 }
+_ENDED = {
+    MEMORY: "freed",
+    RANGE: "freed",
+    MAP: "unmapped",
+    IPC_MAPPING: "closed",
+    IPC_HANDLE: "put back",
+    IMPORTED: "released",
+}
 
 
 def noun(kind: str) -> str:
     """What a reader calls a kind of object."""
     return _NOUNS.get(kind) or kind.replace("-", " ")
+
+
+def ended(kind: str) -> str:
+    """What a reader says of an object of that kind once it is gone."""
+    return _ENDED.get(kind, "destroyed")
 
 
 class Creation(NamedTuple):
@@ -48,6 +61,8 @@ def both(stem: str) -> tuple[str, str]:
 # async_malloc and async_free. They take a queue where the others take a context.
 _ASYNC_ALLOCS = [f"urEnqueueUSM{kind}AllocExp" for kind in ("Host", "Shared", "Device")]
 ASYNC = {*_ASYNC_ALLOCS, "urEnqueueUSMFreeExp"}
+# UR's trace lacks the address that this gives, so opens are counted against closes by context.
+UR_IPC_OPEN = "urIPCOpenMemHandleExp"
 
 IMMEDIATE_LIST, CLONE = "zeCommandListCreateImmediate", "zeCommandListCreateCloneExp"
 INSTANTIATIONS = ("zeGraphInstantiateExt", "zeCommandListInstantiateGraphExp")
@@ -99,7 +114,7 @@ _CREATORS: dict[Creation, tuple[str, ...]] = {
     # so a release says nothing about their end.
     Creation(MEMORY, "ppMem"): ("urUSMHostAlloc", "urUSMSharedAlloc", "urUSMDeviceAlloc"),
     Creation(MEMORY, "ppMem", None): tuple(_ASYNC_ALLOCS),
-    Creation(IPC_MAPPING, "ppMem"): ("urIPCOpenMemHandleExp",),
+    Creation(IPC_MAPPING, "hContext"): (UR_IPC_OPEN,),
 }
 
 UNMAP = "zeVirtualMemUnmap"  # of every map in a range of addresses
@@ -139,7 +154,7 @@ _DESTROYERS: dict[tuple[str, str], tuple[str, ...]] = {
     ("tracer", "hTracer"): ("zetTracerExpDestroy",),
     ("debug-session", "hDebug"): ("zetDebugDetach",),
     (MEMORY, "pMem"): ("urUSMFree", "urEnqueueUSMFreeExp"),
-    (IPC_MAPPING, "pMem"): ("urIPCCloseMemHandleExp",),
+    (IPC_MAPPING, "hContext"): ("urIPCCloseMemHandleExp",),
 }
 
 CREATIONS = {call: made for made, names in _CREATORS.items() for call in names}
@@ -152,7 +167,7 @@ BUILD_LOGS = {
     "zeModuleInspectLinkageExt": "phLog",
 }
 
-# A log doesn't show an IPC handle's bytes, so a handle is known by what it exports.
+# A log shows an IPC handle's bytes only up to the first zero, so it is known by what it exports.
 # call -> the kind of that object, and its argument
 EXPORTS = {
     "zeMemGetIpcHandle": (MEMORY, "ptr"),
@@ -162,7 +177,11 @@ EXPORTS = {
 }
 PUTS = {"zeMemPutIpcHandle": MEMORY, "zeEventPoolPutIpcHandle": POOL}
 
-MODELLED = frozenset({*CREATIONS, *DESTRUCTIONS, *BUILD_LOGS, *EXPORTS, *PUTS})
+# A call through the address that this gives bypasses the loader, and is not in its log.
+LOOK_UP = "zeDriverGetExtensionFunctionAddress"
+LOGGED_ALL_THE_SAME = ("zexCounterBasedEventCreate2",)  # the loader gives out a wrapper of its own
+
+MODELLED = frozenset({*CREATIONS, *DESTRUCTIONS, *BUILD_LOGS, *EXPORTS, *PUTS, LOOK_UP})
 
 # call -> kind, for the kinds that one call makes and one call ends, so that names can be counted
 LIFETIMES = {
@@ -214,7 +233,7 @@ ENTRY_ONLY = {
 _INERT_APIS = re.compile(r"ze[slr][A-Z]")
 _INERT_WORDS = frozenset(
     """Acknowledge Activate Append Barrier Begin Build Calculate Can Check Decode Disable Dump
-    Enable Evict Execute Get Hint Init Interrupt Is Join Pause Query Read Reset Resident Resume
+    Enable Evict Execute Get Hint Init Interrupt Is Join Load Pause Query Read Reset Resident Resume
     Set Signal Suggest Synchronize Update Validate Verify Visit Write""".split()  # noqa: SIM905
 )
 _RESOURCE_WORDS = frozenset(
@@ -227,7 +246,9 @@ _LOOK_ALIKES = {
     *("zeMemGetAllocProperties", "zeImageGetAllocPropertiesExt", "zeDriverGetIpcProperties"),
     *("zeMemGetIpcHandleFromFileDescriptorExp", "zeMemGetFileDescriptorFromIpcHandleExp"),
     *("zeEventCounterBasedGetIpcHandle", "zexCounterBasedEventGetIpcHandle"),  # have no put
+    "zeIntelMemMapDeviceMemToHost",  # lasts as long as the memory
     *("zexMemFreeRegisterCallbackExt", "zetMetricGroupGetExportDataExp"),
+    *("zetMetricGroupCalculateMetricExportDataExp", "zetIntelMetricTracerExportExp"),
 }
 
 

@@ -32,7 +32,10 @@ class Handles:
 
     def holder(self, native: str) -> str | None:
         """A handle that still wraps the object."""
-        return next((handle for handle in self._held if self._wraps[handle] == native), None)
+        for handle in self._held:
+            if self._wraps[handle] == native:
+                return handle
+        return None
 
     def aliases(self, names: Iterable[str]) -> set[str]:
         """These names, the objects that they wrap, and every other handle to those."""

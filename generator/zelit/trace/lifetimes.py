@@ -30,7 +30,10 @@ class Claim(NamedTuple):
 
 
 class Lifetimes:
-    def __init__(self, objects: Objects, handles: Handles, report: Report) -> None:
+    def __init__(
+        self, objects: Objects, handles: Handles, report: Report, has_records: bool
+    ) -> None:
+        self._has_records = has_records
         self.has_dead_queues = False  # of the application's
         self._objects = objects
         self._handles = handles
@@ -102,7 +105,7 @@ class Lifetimes:
         else:
             detail = f"first by={target.destroyed_by}, again by={by}"
             self._find(findings.DOUBLE_FREE, target, detail, event.line)
-        return _destruction(target, context, by, event)
+        return _destruction(target, context, by, event) if self._has_records else []
 
     def put(self, event: Return, claim: Claim | None) -> list[Record]:
         """An IPC handle is given back: the one that a marker names, or else the newest."""
@@ -214,8 +217,8 @@ class Lifetimes:
         self._exported.pop(target, None)
         if target.parent and target.parent.dependents:
             target.parent.dependents.pop(target, None)
-        for dependent in list(target.dependents or ()):
-            self._end(dependent, by, line)
+        while target.dependents:
+            self._end(next(reversed(target.dependents)), by, line)
 
     def _find(self, kind: str, about: Object, detail: str, line: int) -> None:
         self._report(Finding(kind, about.name, detail, line, about=about))

@@ -14,7 +14,7 @@ from zelit.trace.results import ANSWERS, SUCCESS
 from zelit.trace.watching import Watch
 from zelit.trace.work import Work
 
-_MAX_UNMODELLED = 64  # a damaged log can have any number of names
+_MAX_NAMES = 64  # a damaged log can have any number of names
 
 
 class ProcessLedger:
@@ -22,6 +22,7 @@ class ProcessLedger:
         """With `findings_only` it skips the work that serves only its records."""
         self.findings: list[Finding] = []
         self.unmodelled: dict[str, int] = {}  # the blind spots, with their first lines
+        self.looked_up: dict[str, str] = {}  # who asked for each call that can create unseen
         self.stop: Marker | None = None  # how the process stopped; None if it never said
         self.objects = Objects()
         self.entries: dict[str, Entry] = {}  # the call that each thread is in
@@ -33,7 +34,7 @@ class ProcessLedger:
         self._tries: set[tuple[str, str]] = set()  # likewise
         self._is_abandoned = False
         self._handles = Handles()
-        self._lifetimes = Lifetimes(self.objects, self._handles, self.report)
+        self._lifetimes = Lifetimes(self.objects, self._handles, self.report, not findings_only)
         self._work = Work(self.objects, self._devices, self.report)
         self._watch = Watch(self.objects, self._devices)
 
@@ -102,11 +103,13 @@ class ProcessLedger:
             self._lifetimes.check_result(event)
         elif call in calls.PUTS:
             shown += self._lifetimes.put(event, claim)
+        elif call == calls.LOOK_UP:
+            self._note_look_up(event)
         elif call in calls.MODELLED:
             made = self._lifetimes.create(event, claim, self.caller)
             if made and not self._findings_only:
                 shown += filter(None, [self._lifetimes.creation(made, claim is not None)])
-        if event.result in ANSWERS and call not in calls.MODELLED and not calls.is_inert(call):
+        if call not in calls.MODELLED and not calls.is_inert(call):
             self._note_unmodelled(event)
         if self._findings_only:
             if succeeded and self.objects.has_two_contexts:
@@ -164,8 +167,14 @@ class ProcessLedger:
         return self._lifetimes.destroy(event, by, entered)
 
     def _note_unmodelled(self, event: Return) -> None:
-        if len(self.unmodelled) < _MAX_UNMODELLED:
+        if event.result in ANSWERS and len(self.unmodelled) < _MAX_NAMES:
             self.unmodelled.setdefault(event.call, event.line)
+
+    def _note_look_up(self, event: Return) -> None:
+        name = event.arguments.partition('name="')[2].partition('"')[0]
+        is_safe = name in calls.DESTRUCTIONS or name in calls.LOGGED_ALL_THE_SAME
+        if name and not is_safe and not calls.is_inert(name) and len(self.looked_up) < _MAX_NAMES:
+            self.looked_up[name] = self.caller
 
     def _identify(self, kind: str, handle: int | None, name: str) -> Record:
         """Say which object a handle is. One that had only a number takes the name."""

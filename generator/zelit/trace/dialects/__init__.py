@@ -29,7 +29,7 @@ def plain(line: bytes) -> str:
 
 
 def parse(lines: Iterable[bytes]) -> Iterator[Event]:
-    for number, line in enumerate(map(plain, lines), 1):
+    for number, line in enumerate(map(loader.Mender().mend, map(plain, lines)), 1):
         for form in _OF_A_CASE:
             if form.sign in line:
                 yield from form.events(number, line)

@@ -21,6 +21,7 @@ from zelit.trace.dialects import (
     iprof,
     kernel,
     leak_table,
+    loader,
     pi,
     prefixes,
     setup,
@@ -103,11 +104,13 @@ class Parser:
         # which an entry is held for a line, and dropped if that line is its call's good return.
         new = tuple.__new__  # twice as fast as a named tuple's own
         held: tuple[str | None, str, str] | None = None  # its rank, thread and call
+        mend = loader.Mender().mend
         number = 0
         for number, line in enumerate(itertools.chain(sample, rest), 1):
             rank, match = None, whole_line(line)
             if match is None and line not in self._idle:
                 rank, line = split(line)
+                line = mend(line)
                 match = whole_line(line)
             if match is None:
                 if held:
