@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+OUT_OF_MEMORY = "out of memory: free some, raise the limit (`ulimit -v`), or use fewer jobs"
+
 
 class ZelitError(Exception):
     """Wrong usage or a broken set-up. The message names the cause, and the cure if any."""

@@ -6,6 +6,7 @@ from zelit.errors import ZelitError
 from zelit.resources import ROOT, SUITES
 from zelit.runner import baseline
 from zelit.runner.baseline import Baseline
+from zelit.runner.crash import Crash
 
 ENTRY = '[[failure]]\ncases = ["mine/*"]\nsignature = ["leak of x"]\nreason = "why"\n'
 
@@ -53,6 +54,25 @@ def test_layers_add_up_and_a_specific_one_can_take_back(tmp_path):
     assert expected(tmp_path, adapter="v2") == ["leak of y"]
 
 
+@pytest.mark.parametrize(
+    ("tie", "is_excused"),
+    [
+        ("", True),
+        ('crash_library = "libur_*"', True),
+        ('crash_library = "libsycl.so"', False),
+        ('crash_message = "Assertion * failed"', True),
+        ('crash_library = "libur_*"\ncrash_message = "double free"', False),
+    ],
+)
+def test_an_entry_can_tie_a_crash_to_its_library_and_message(tmp_path, tie, is_excused):
+    part = "crash: Aborted at exit"
+    layer(tmp_path, "a.toml", ENTRY.replace("leak of x", part) + tie)
+    known = Baseline(tmp_path, "2026.2.1", "v1", {"reference"}).expectation("mine/a.py")
+    crash = Crash("libur_loader.so", [], ["a.cpp:1: Assertion `x' failed."])
+    assert known.excuses(part, crash) == is_excused
+    assert known.excuses(part, None) == (not tie)
+
+
 def test_a_star_is_the_only_wildcard():
     assert baseline.matches("found data [1, *] of=a", "found data [1, 2] of=a")
     assert not baseline.matches("found data [1, 2]", "found data 1")
@@ -70,6 +90,7 @@ def test_a_star_is_the_only_wildcard():
         (ENTRY.replace("leak of x", "*"), "would excuse any failure"),
         (ENTRY.replace('["mine/*"]', '"mine/*"'), "`cases` must be a list"),
         (ENTRY.replace("failure", "failures"), "Did you mean failure"),
+        (ENTRY + 'crash_library = "libsycl.so"', "need a signature that starts with `crash: `"),
         ('releases = "2025.2"', "write `releases` like"),
         ('driver = "Intel"', "unknown driver 'Intel'. Did you mean intel"),
         ('driver_versions = "1.15"', "write `driver_versions` like"),

@@ -73,10 +73,12 @@ def stop_midway(suite, tmp_path):
             (suite / name).write_text(f'# RUN: echo {name} >> "%S/ran"\n')
         (suite / "2.py").write_text(WAITING)
         (suite / "hold").touch()
+        (tmp_path / "tmp").mkdir()
         process = subprocess.Popen(
             [ZELIT, "run", "suite", "-j1", "-o", "run", *SELECTING],
             cwd=tmp_path,
-            env=os.environ | {"LIT_OPTS": "--order=lexical --max-failures=1"},
+            env=os.environ
+            | {"LIT_OPTS": "--order=lexical --max-failures=1", "TMPDIR": f"{tmp_path}/tmp"},
             start_new_session=True,
         )
         try:
@@ -88,6 +90,7 @@ def stop_midway(suite, tmp_path):
         finally:
             (suite / "hold").unlink()
             process.kill()
+        assert not any((tmp_path / "tmp").iterdir())
         return process.returncode
 
     return stop
@@ -106,6 +109,20 @@ def test_a_signal_is_recorded_and_ends_the_case(
     assert (written["complete"], written["hardware_pass"]) == (False, False)
     assert [test["id"] for test in written["tests"]] == ["1.py"]
     assert written["not_run"] == ["2.py@v1", "3.py@v1"]
+
+
+def test_after_ctrl_c_junit_has_what_finished_out_of_turn(suite, tmp_path):
+    (suite / "1.py").write_text(WAITING)
+    (suite / "2.py").write_text("# RUN: true\n")
+    (suite / "hold").touch()
+    command = [ZELIT, "run", "suite", "-j2", "-o", "run", "--junit", "j.xml", *SELECTING]
+    variables = os.environ | {"LIT_OPTS": "--order=lexical"}
+    with subprocess.Popen(command, cwd=tmp_path, env=variables) as process:
+        wait_until(lambda: [*journal.entries(tmp_path / "run")] or process.poll() is not None)
+        process.send_signal(signal.SIGINT)
+    cases = ElementTree.parse(tmp_path / "j.xml").iter("testcase")
+    skipped = {case.get("name"): case.find("skipped") is not None for case in cases}
+    assert skipped == {"1.py@v1": True, "2.py@v1": False}
 
 
 def test_a_killed_run_keeps_its_outcomes_and_resumes(stop_midway, suite, tmp_path):
@@ -149,13 +166,13 @@ def test_a_run_is_not_resumed_on_another_build(tmp_path, environment):
 def test_a_failed_set_up_replaces_the_earlier_record(tmp_path):
     run = tmp_path / "run"
     run.mkdir()
-    (run / "run.json").write_text("the earlier record")
+    earlier = (written(run) / "run.json").read_text()
     done = zelit("run", PASSING, "--driver", tmp_path / "absent", "-o", run)
     assert done.returncode == 2 and "Traceback" not in done.stderr
     failed = record.read(run)
     assert not failed.complete and not failed.hardware_pass
     assert failed.reason.startswith("the set-up failed: --driver")
-    assert (tmp_path / "run.1/run.json").read_text() == "the earlier record"
+    assert (tmp_path / "run.1/run.json").read_text() == earlier
 
 
 def test_a_program_s_output_stays_text_in_junit_and_on_the_terminal(suite, tmp_path):
@@ -164,7 +181,9 @@ def test_a_program_s_output_stays_text_in_junit_and_on_the_terminal(suite, tmp_p
         '# RUN: %python "%s"\n'
         f"import os\nos.write(1, {noise.encode()!r} + b'\\xff')\nraise SystemExit(1)\n"
     )
-    done = zelit("run", suite, "-o", tmp_path / "run", "--junit", tmp_path / "j.xml", *SELECTING)
+    done = zelit(
+        "run", suite, "-o", tmp_path / "run", "--junit", tmp_path / "j.xml", "-v", *SELECTING
+    )
     document = ElementTree.parse(tmp_path / "j.xml")
     spelled = r"<b>]]> ]]\x01><injected/> \x1b[2J \x00 \uffff"
     assert spelled in document.find(".//failure").text

@@ -27,6 +27,8 @@ with case({arguments}) as t:
     {body}
 # CHECK: end of trace: 0 findings
 """
+# A forked case's backtrace has the parent's frames at its bottom.
+VARYING = r"0x[0-9a-f]+|line \d+|(?s:  backtrace .*?\n(?=  \w))"
 IS_FORKED = "b'zelit.harness.parent' in pathlib.Path('/proc/self/cmdline').read_bytes()"
 STAYS = "here.with_suffix('.pid').write_text(f'{os.getpid()} {os.getppid()}'); time.sleep(600)"
 
@@ -39,9 +41,9 @@ def said(done):
     """Each outcome, without what differs from one run to the next."""
     return [
         {
-            name: re.sub(r"0x[0-9a-f]+|line \d+", "", str(value).replace(str(done.folder), ""))
+            name: re.sub(VARYING, "", str(value).replace(str(done.folder), ""))
             for name, value in test.items()
-            if name != "seconds"
+            if name not in ("seconds", "crash")
         }
         for test in done.tests
     ]
@@ -100,7 +102,7 @@ def test_a_case_that_ends_oddly_is_reported_alike(run_cases, own_suite):
     write(own_suite / "signal.py", body="os.abort()")
     write(own_suite / "unchecked.py", body="pass\n# CHECK: never printed")
     write(own_suite / "unparsed.py", before="(")
-    arguments = [own_suite, "--adapter", "v1", "-j1"]
+    arguments = [own_suite, "--adapter", "v1", "-j1", "-v"]
     order = "--order=lexical "
     fast = run_cases(*arguments, env={"LIT_OPTS": order})
     slow = run_cases(*arguments, env={"LIT_OPTS": order + SLOW["LIT_OPTS"]})
@@ -109,7 +111,7 @@ def test_a_case_that_ends_oddly_is_reported_alike(run_cases, own_suite):
 
     def report(done):
         text = done.stdout.replace(str(done.folder), "")
-        return re.sub(r"Testing Time: .*", "", text)
+        return re.sub(f"Testing Time: .*|{VARYING}", "", text)
 
     assert "Traceback" in fast.stdout and "command stderr" in fast.stdout
     assert report(fast) == report(slow)

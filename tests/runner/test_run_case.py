@@ -1,6 +1,7 @@
 """run_case, called as the explorer calls it: with no lit, and from processes of its own."""
 
 import multiprocessing
+import re
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -14,6 +15,8 @@ from zelit.stacks.observation import observe
 
 KEEP = SUITES / "buffer-ownership/used/keep-device.py"
 LEAKS = "buffer-ownership/used/transfer-host.py"
+ABORTS = "usm/imported/shared-no-device-through-context.py"
+END = "# CHECK: end of trace: 0 findings"
 RELEASE = "    buffer.release()"
 
 
@@ -86,6 +89,54 @@ def test_what_the_card_says_decides(edited, case, line, status, where):
     said = (RELEASE, f"    print('zelit-card: {line}')\n{RELEASE}")
     result = edited(KEEP if case is KEEP else LEAKS, said, case_id=str(case))
     assert result.status == status and line.partition(": ")[2] in getattr(result, where)
+
+
+def test_a_whole_and_clean_trace_is_demanded_whatever_the_case_checks(setting, tmp_path):
+    def unchecked(text):
+        first = re.search(r"# CHECK: .*\n", text)
+        case = tmp_path / "unchecked.py"
+        case.write_text(text[: first.end()] + re.sub(r"# CHECK.*", "", text[first.end() :]))
+        return run_case(case, setting, tmp_path / "trace.log")
+
+    assert unchecked(KEEP.read_text()).status == "pass"
+    leaked = unchecked((SUITES / LEAKS).read_text())
+    assert (leaked.status, leaked.signature) == ("fail", ["leak of memory"])
+    cut = unchecked(KEEP.read_text().replace(RELEASE, "    import os; os._exit(0)"))
+    assert (cut.status, cut.signature) == ("fail", ["missing end of trace: 0 findings"])
+
+
+def test_a_check_that_nothing_reads_is_an_error(edited):
+    result = edited(KEEP, (END, END.replace("CHECK", "CHEK")))
+    assert result.status == "error" and "Did you mean `CHECK:`?" in result.summary
+
+
+def test_a_mistyped_feature_gets_a_suggestion(edited):
+    result = edited(KEEP, ("device-usm", "device_usm"))
+    assert result.status == "error" and "Did you mean device-usm?" in result.summary
+    assert edited(KEEP, ("device-usm", "our-lab")).status == "unsupported"
+
+
+def test_a_crash_has_a_backtrace_and_another_crash_there_is_not_excused(edited):
+    known = edited(ABORTS, case_id=ABORTS)
+    assert (known.status, known.crash.library) == ("xfail", "libsycl.so")
+    assert any("sycl::_V1::get_pointer_device(" in frame for frame in known.crash.frames)
+    assert "crash in  libsycl.so" in known.message and "zelit-crash" not in known.message
+
+    line = re.search(r"    # CHECK: import view.*\n", (SUITES / ABORTS).read_text())[0]
+    other = edited(ABORTS, (line, f"{line}    import os; os.abort()\n"), case_id=ABORTS)
+    assert (other.status, other.signature, other.known) == ("crash", known.signature, {})
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "ctypes.CFUNCTYPE(None)(8)()",
+        "t = threading.Thread(target=ctypes.string_at, args=[0]); t.start(); t.join()",
+    ],
+)
+def test_a_wild_jump_or_a_crash_in_a_thread_keeps_its_signal(edited, statement):
+    result = edited(KEEP, (RELEASE, f"    import ctypes, threading; {statement}\n{RELEASE}"))
+    assert result.signature[0].startswith("crash: Segmentation fault") and result.crash.frames
 
 
 def test_every_generated_case_but_numbas_needs_no_shell():

@@ -58,7 +58,7 @@ def test_a_run_records_each_adapter_apart(run_cases):
 def test_a_planted_fault_fails_with_its_rule_and_object(
     run_cases, fault, case, rule, subject, observed
 ):
-    done = run_cases(case, "--fault", fault)
+    done = run_cases(case, "--fault", fault, "-v")
     assert (done.returncode, done.statuses) == (1, ["fail", "fail"])
     message = done.stdout.split("FAILED ********************\n")[1]
     first, expected, seen = message.split("\n")[:3]
@@ -130,7 +130,7 @@ def test_an_unexpected_pass_fails_the_run(run_cases, variant):
     case.write_text((SUITES / TRANSFER).read_text())
     done = run_cases(case, "--adapter", "v2")
     assert (done.returncode, done.statuses) == (1, ["xpass"])
-    assert "v2-discrete.toml" in done.stdout
+    assert "v2-discrete.toml" in done.stderr
 
 
 def test_a_call_that_the_device_lacks_is_an_error_even_if_the_checks_pass(run_cases, variant):

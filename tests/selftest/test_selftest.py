@@ -11,7 +11,7 @@ from zelit.harness.faults import FAULTS
 from zelit.resources import ROOT, SUITES
 from zelit.runner import record
 from zelit.selftest import cases
-from zelit.selftest.plan import Mode, Plan
+from zelit.selftest.plan import FaultPlan, Mode
 
 CASE = """\
 {header}
@@ -119,7 +119,7 @@ def test_a_path_outside_any_suite_is_refused(tmp_path):
 
 
 def test_each_of_our_faults_and_families_has_a_tagged_case():
-    plan = Plan(cases.find([SUITES]), [], Mode.TAGGED, Device("reference", REFERENCE))
+    plan = FaultPlan(cases.find([SUITES]), [], Mode.TAGGED, Device("reference", REFERENCE))
     assert [name for name in FAULTS if not plan.under(name)] == []
     assert sorted({each.family for each in plan.cases if each.catches}) == plan.families
 
@@ -127,3 +127,16 @@ def test_each_of_our_faults_and_families_has_a_tagged_case():
 def test_the_manual_has_every_fault():
     page = (ROOT / "docs/cases.md").read_text()
     assert [name for name in FAULTS if f"| `{name}` |" not in page] == []
+
+
+def test_a_known_failure_that_hides_a_fault_is_listed(add, selftest, own_suite):
+    add("mine/sound.py")
+    add("mine/known.py", "", data="[0, 0, 0]")
+    (own_suite / "baselines").mkdir()
+    entry = 'format = 1\n[[failure]]\ncases = ["mine/known.py"]\nreason = "why"\nsignature = '
+    (own_suite / "baselines/mine.toml").write_text(entry + '["missing data *"]')
+    done = selftest("--fault", "kernel-skipped", "--json")
+    [fault] = json.loads(done.stdout)["faults"]
+    assert done.returncode == 0 and [each["id"] for each in fault["cases"]] == ["mine/sound.py"]
+    assert [each["id"] for each in fault["hidden_by"]] == ["mine/known.py"]
+    assert "kernel-skipped: mine/known.py@v1 stays xfail" in done.stderr

@@ -12,7 +12,7 @@ from zelit.runner.status import Status
 from zelit.selftest import verdicts
 from zelit.selftest.attempt import Attempt
 from zelit.selftest.cases import Case
-from zelit.selftest.plan import Mode, Plan
+from zelit.selftest.plan import FaultPlan, Mode
 
 LEAK, TAKEN = "transfer-leaks", "no-memory-modules"
 
@@ -33,7 +33,7 @@ def attempt(control, planted=None, of=None, fault=LEAK):
 
 def judge(*attempts, fault=LEAK, others=(), named=(), mode=Mode.TAGGED, on=REFERENCE):
     """The state of the fault and of each family, and the exit status."""
-    plan = Plan(
+    plan = FaultPlan(
         [*(each.case for each in attempts), *others], list(named), mode, Device(on.name, on)
     )
     found = [verdicts.of_fault(fault, attempts, plan)]
@@ -70,7 +70,7 @@ def test_a_family_that_misses_its_fault_fails_though_another_caught_it():
 
 def test_a_family_must_catch_every_fault_that_it_is_tagged_for():
     both = [attempt("pass", "fail"), attempt("pass", "pass", fault="hang")]
-    plan = Plan([each.case for each in both], [], Mode.TAGGED, Device("reference", REFERENCE))
+    plan = FaultPlan([each.case for each in both], [], Mode.TAGGED, Device("reference", REFERENCE))
     assert "tagged for hang" in verdicts.of_family("a", both, plan).reason
 
 
@@ -102,7 +102,7 @@ def test_a_narrowed_selftest_judges_only_what_was_asked_for():
 
 
 def test_on_hardware_only_the_faults_above_the_driver_are_planted():
-    plan = Plan([case("a/1.py")], [], Mode.ALL, Device("hardware", HARDWARE))
+    plan = FaultPlan([case("a/1.py")], [], Mode.ALL, Device("hardware", HARDWARE))
     assert {name for name in FAULTS if plan.under(name)} == {
         *("transfer-leaks", "keep-freed", "double-free", "free-in-wrong-context"),
         *("free-while-in-use", "crash-at-exit"),
@@ -113,9 +113,9 @@ def test_on_hardware_only_the_faults_above_the_driver_are_planted():
 
 def test_the_smoke_selection_gets_no_help_from_other_cases():
     smoke, tagged = case("a/1.py", smoke=True), case("a/2.py", LEAK)
-    assert Plan([smoke, tagged], [], Mode.SMOKE, Device("reference", REFERENCE)).under(LEAK) == [
-        smoke
-    ]
+    assert FaultPlan([smoke, tagged], [], Mode.SMOKE, Device("reference", REFERENCE)).under(
+        LEAK
+    ) == [smoke]
     assert judge(attempt("pass", "pass", smoke), others=[tagged], mode=Mode.SMOKE) == (
         "survived",
         1,

@@ -8,6 +8,7 @@ from zelit.bundle import commands, devices, glibc, runtime, tool
 from zelit.bundle.interpreter import Interpreter
 from zelit.bundle.part import Part
 from zelit.install import bundled
+from zelit.runner import crash
 from zelit.stacks import bridge, catalogue, loader, stack
 from zelit.stacks.selection import Selection
 
@@ -52,6 +53,7 @@ def _tested(selection: Selection) -> Iterator[Part]:
     yield python.part
     yield runtime.stack(f"stacks/{name}", installed, python)
     yield runtime.built(f"bridges/{name}", bridge.build(installed), f"the bridge for {name}")
+    yield runtime.built(crash.ENTRY, crash.handler(), "the crash handler")
     if name == catalogue.NUMBA_DPEX_RELEASE:
         yield runtime.stack(stack.NUMBA_DPEX_ENTRY, stack.install_with_numba_dpex(), python)
     if folder := loader.install(selection.loader):

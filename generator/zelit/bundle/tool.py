@@ -10,7 +10,14 @@ from zelit.bundle.interpreter import Interpreter
 from zelit.bundle.part import Part
 from zelit.resources import PACKAGE, ROOT
 
-_SOURCES = ("tools/bridge", "tools/card", "tools/opencl", "tools/refdev", "tools/relaunch")
+_SOURCES = (
+    "tools/backtrace",
+    "tools/bridge",
+    "tools/card",
+    "tools/opencl",
+    "tools/refdev",
+    "tools/relaunch",
+)
 _DATA = ("lit.cfg.py", "suites", "templates", *_SOURCES)  # as in the wheel
 _INSTALLERS = ("py-rattler", "uv")  # a bundle installs nothing
 

@@ -11,8 +11,8 @@ from typing import TextIO
 
 import click
 
-from zelit import progress
-from zelit.errors import ZelitError
+from zelit import interpreter, progress
+from zelit.errors import OUT_OF_MEMORY, ZelitError
 from zelit.escapes import printable
 
 _SIGNALLED = 128
@@ -29,6 +29,7 @@ def prepare() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name needn't fit the locale
+    interpreter.drop_inspect_mode()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _stop)
@@ -51,7 +52,9 @@ def tidily(broken: int = 2) -> Iterator[None]:
         _give_up(_SIGNALLED + signal.SIGINT, "stopped by Ctrl-C")
     except _Stopped as stopped:
         signal.raise_signal(stopped.args[0])
-    except Exception:
+    except Exception as error:
+        if _is_lack_of_memory(error):
+            _give_up(broken, f"error: {OUT_OF_MEMORY}")
         sys.excepthook(*sys.exc_info())
         _give_up(broken, "error: the above is a bug in zelit, and no finding")
 
@@ -60,6 +63,13 @@ def discard(stream: TextIO) -> None:
     """From now on, what is written to it goes nowhere."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _is_lack_of_memory(error: Exception) -> bool:
+    """A library that can't be mapped and a thread that gets no stack say so in their own ways."""
+    signs = ("failed to map segment", "Cannot allocate memory", "can't start new thread")
+    is_indirect = isinstance(error, ImportError | RuntimeError)
+    return isinstance(error, MemoryError) or (is_indirect and any(s in str(error) for s in signs))
 
 
 def _cause(error: OSError) -> str:

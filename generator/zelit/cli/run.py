@@ -71,6 +71,15 @@ class _Display:
 @click.option("--filter", "pattern", metavar="REGEX", help="Run only the cases that match.")
 @in_parallel
 @click.option(
+    "--repeat",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Run each case N times, and say how often it failed. Its worst run counts.",
+)
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Show every failure in full, with FileCheck's text."
+)
+@click.option(
     "--timeout", type=click.IntRange(1), metavar="SECONDS", help="For each case. Default: 60."
 )
 @click.option(
@@ -110,6 +119,8 @@ def command(
     smoke: bool,
     pattern: str | None,
     jobs: int | None,
+    repeat: int | None,
+    verbose: bool,
     timeout: int | None,
     junit: str | None,
     as_json: bool,
@@ -138,8 +149,10 @@ def command(
         raise ZelitError("--git-bisect judges a local run: leave out --on")
     if each_node and shards:
         raise ZelitError("--each-node runs everything on each node: leave out --shards")
-    if resume and any([paths, output, smoke, pattern, timeout, junit, git_bisect, on, options]):
-        raise ZelitError("--resume takes the paths and options from the run: add only -j")
+    if resume and any(
+        [paths, output, smoke, pattern, repeat, timeout, junit, git_bisect, on, options]
+    ):
+        raise ZelitError("--resume takes the paths and options from the run: add only -j or -v")
     regex(pattern)
     if junit:
         _make_way(Path(junit), output)
@@ -153,12 +166,14 @@ def command(
             folder = resume.absolute()
             is_remote = record.read(resume).target is not None
             status = (
-                remote.resume(resume, jobs) if is_remote else launch.resume(resume, jobs).status
+                remote.resume(resume, jobs)
+                if is_remote
+                else launch.resume(resume, jobs, verbose).status
             )
         elif on:
             if "driver" in options:
                 options["driver"] = str(files.expand(options["driver"]).absolute())
-            given = {"--filter": pattern, "-j": jobs, "--timeout": timeout}
+            given = {"--filter": pattern, "-j": jobs, "--timeout": timeout, "--repeat": repeat}
             request = Request(
                 on=list(on),
                 paths=[str(path.resolve()) for path in paths or [SUITES]],
@@ -172,14 +187,22 @@ def command(
             folder = Path(output) if output else folders.new_in_cache("runs")
             status = remote.start(request, folder, shards)
         else:
-            params = {**options, "run": output, "gpu-jobs": jobs, "smoke": int(smoke)}
+            params = {
+                **options,
+                "run": output,
+                "gpu-jobs": jobs,
+                "smoke": int(smoke),
+                "repeat": repeat,
+            }
             flags = {
                 "filter": pattern,
                 "workers": jobs,
                 "timeout": timeout,
                 "xunit-xml-output": junit,
             }
-            ended = launch.start(launch.arguments(paths or [SUITES], params, flags))
+            ended = launch.start(
+                launch.arguments(paths or [SUITES], params, flags, verbose=verbose)
+            )
             folder = ended.closing.run.folder if ended.closing else None
             status = git.exit_status(ended, signature) if git_bisect else ended.status
     if as_json and folder:

@@ -18,7 +18,7 @@ from zelit.resources import SUITES
 from zelit.runner import folders, record
 from zelit.runner.text import one_line
 from zelit.selftest import cases, verdicts, wording
-from zelit.selftest.plan import Mode, Plan
+from zelit.selftest.plan import FaultPlan, Mode
 from zelit.selftest.planting import CONTROL, Planting
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
@@ -78,7 +78,7 @@ def command(
     found = cases.find(paths or [SUITES])
     environment = provision(selection)  # here and not in lit, so that its progress is seen
     mode = Mode.ALL if every else Mode.SMOKE if smoke else Mode.TAGGED
-    plan = Plan(found, named, mode, environment.device)
+    plan = FaultPlan(found, named, mode, environment.device)
     if plan.device.backend.is_physical and any(map(plan.under, plan.faults)):
         progress.say("warning: a double or early free may upset a real driver, or reset its GPU")
     planting = Planting(plan, environment.selection.options(), _folder(output), jobs, timeout)

@@ -1,5 +1,6 @@
 """Marking where a case begins, and how it ends."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -17,6 +18,8 @@ Refusals = tuple[type[Exception], ...]
 def marked(refusals: Refusals) -> Iterator[None]:
     """`refusals` are what the stack can raise. Any other is a mistake in the case, or in zelit."""
     markers.write(markers.BEGIN)
+    if handler := os.environ.get("ZELIT_BACKTRACE"):
+        ctypes.CDLL(handler)  # from here on, a fatal signal prints a native backtrace
     _catch_stray_exceptions(refusals)
     planting.plant_crash_at_exit()
     try:

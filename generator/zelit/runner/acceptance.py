@@ -13,7 +13,8 @@ from zelit.files import read_text, write_atomically
 from zelit.runner import baseline
 from zelit.runner.record import Outcome, Record
 
-_Groups = dict[tuple[str, tuple[str, ...]], list[str]]  # (table, signature) -> cases
+# The cases of each new entry, by its table, its signature and the library that crashed.
+_Groups = dict[tuple[str, tuple[str, ...], str], list[str]]
 
 
 class Addition(NamedTuple):
@@ -53,10 +54,12 @@ def _news(outcomes: list[Outcome], known: baseline.Baseline) -> _Groups:
     groups: _Groups = defaultdict(list)
     for outcome in (each for each in outcomes if each.status.is_finding):
         expected = known.expectation(outcome.id)
-        if parts := [part for part in outcome.unexcused if not expected.excuses(part)]:
-            groups["failure", tuple(parts)].append(outcome.id)
+        if parts := [p for p in outcome.unexcused if not expected.excuses(p, outcome.crash)]:
+            is_crash = any(part.startswith(baseline.CRASH) for part in parts)
+            library = outcome.crash.library if is_crash and outcome.crash else None
+            groups["failure", tuple(parts), library or ""].append(outcome.id)
         if unmet := expected.unmet(outcome.parts):
-            groups["fixed", tuple(unmet)].append(outcome.id)
+            groups["fixed", tuple(unmet), ""].append(outcome.id)
     return groups
 
 
@@ -64,7 +67,13 @@ def _append(path: Path, scope: dict[str, str], groups: _Groups, reason: str) -> 
     if path.exists() and baseline.read(path)[0].conditions != scope:
         raise ZelitError(f"{path} was edited to apply elsewhere; rename it, and accept again")
     text = read_text(path) if path.exists() else tomli_w.dumps({"format": baseline.FORMAT, **scope})
-    for (table, signature), cases in sorted(groups.items()):
-        fields = {"cases": sorted(cases), "signature": list(signature), "reason": reason.strip()}
+    for (table, signature, library), cases in sorted(groups.items()):
+        tie = {"crash_library": library} if library else {}
+        fields = {
+            "cases": sorted(cases),
+            "signature": [*signature],
+            **tie,
+            "reason": reason.strip(),
+        }
         text = f"{text.rstrip()}\n\n[[{table}]]\n{tomli_w.dumps(fields)}"
     write_atomically(path, text, durable=True)

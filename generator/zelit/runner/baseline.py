@@ -15,10 +15,12 @@ from zelit.devices.backend import DRIVER_MAKERS
 from zelit.errors import ZelitError, unknown
 from zelit.files import table_lines
 from zelit.resources import SUITES
+from zelit.runner.crash import Crash
 from zelit.stacks import features
 from zelit.trace import findings
 
 FORMAT = 1
+CRASH = "crash: "  # how that part of a signature starts
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,24 @@ class _Written:
     reason: str
     finding: str | None = None  # the fault's name, by which summaries and reports call it
     example: str | None = None  # the one of its cases that shows the finding best
+    # Patterns that tie a crash to its cause, so that another crash in the same place is news.
+    crash_library: str | None = None
+    crash_message: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry(_Written):
     origin: str
     fixed: bool  # takes back what a more general layer expects
+
+    def covers(self, part: str, crash: Crash | None) -> bool:
+        """Whether a part that its signature matches has the cause that the entry names."""
+        if not part.startswith(CRASH):
+            return True
+        library, output = (crash.library or "", crash.output) if crash else ("", [])
+        return matches(self.crash_library or "*", library) and (
+            not self.crash_message or any(matches(f"*{self.crash_message}*", o) for o in output)
+        )
 
     def __str__(self) -> str:
         return f"{f'{self.finding}: ' if self.finding else ''}{self.reason} ({self.origin})"
@@ -68,8 +82,9 @@ class Expectation:
 
     entries: dict[str, Entry]  # by the part of a signature that it expects
 
-    def excuses(self, part: str) -> bool:
-        return any(matches(pattern, part) for pattern in self.entries)
+    def excuses(self, part: str, crash: Crash | None = None) -> bool:
+        entries = self.entries.items()
+        return any(matches(pattern, part) and e.covers(part, crash) for pattern, e in entries)
 
     def unmet(self, signature: Sequence[str]) -> list[str]:
         return [p for p in self.entries if not any(matches(p, part) for part in signature)]
@@ -147,6 +162,12 @@ def _entries(tables: list[Any], name: str, path: Path) -> Iterator[tuple[int, En
                 raise ZelitError(f"{where}: `{key}` must list one string or more")
         if any(not part.strip("* ") for part in written.signature):
             raise ZelitError(f"{where}: a signature of `*` would excuse any failure")
+        is_tied = written.crash_library is not None or written.crash_message is not None
+        if is_tied and not any(part.startswith(CRASH) for part in written.signature):
+            raise ZelitError(
+                f"{where}: `crash_library` and `crash_message` need a signature that starts "
+                f"with `{CRASH}`"
+            )
         entry = Entry(**asdict(written), origin=f"{path.name}:{line}", fixed=name == "fixed")
         _check_finding(entry, where)
         yield line, entry

@@ -16,6 +16,7 @@ from typing import Any
 
 from lit.BooleanExpression import BooleanExpression
 
+from zelit.cases import unread
 from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.runner import shell, verdict
@@ -48,11 +49,17 @@ def run_case(
     """
     start = time.monotonic()
     path, trace = path.absolute(), trace.absolute()
-    trace.parent.mkdir(parents=True, exist_ok=True)
-    trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
+    try:
+        trace.parent.mkdir(parents=True, exist_ok=True)
+        trace.unlink(missing_ok=True)  # an interrupted attempt's is no evidence for this one
+    except OSError as error:
+        return replace(verdict.error(f"can't write {trace}: {error.strerror}"), is_unsaved=True)
     try:
         source = Source.read(path)
         setting = setting.for_case(source.text)
+        substitutions = lit_test.config.substitutions if lit_test else []
+        for line, mistake in unread.checks(source, " ; ".join(f"{b}" for _, b in substitutions)):
+            raise ZelitError(f"{path.name}:{line}: {mistake}")
         if lit_test is None and (lacks := _unmet_requirements(source, setting)):
             return verdict.unsupported(lacks, setting)
         execute = _executor(path, source, setting, trace, timeout, lit_test, use_shell)

@@ -9,8 +9,8 @@ from typing import ClassVar
 from zelit import progress
 from zelit.devices.backend import simulation
 from zelit.errors import ZelitError
-from zelit.runner import causes, signals
-from zelit.runner.lit_format import DEVICE_LOST, Case
+from zelit.runner import causes, repeats, signals
+from zelit.runner.lit_format import DEVICE_LOST, UNSAVED, Case
 from zelit.runner.recording import Run
 from zelit.runner.status import Status
 from zelit.runner.text import printable
@@ -44,6 +44,10 @@ class Closing:
                 self._status = self._finish()
             except ZelitError as error:
                 progress.say(f"error: {error}")
+                if self.run.outcomes:
+                    progress.say(
+                        f"to go on once that is mended: zelit run --resume {self.run.folder}"
+                    )
                 self._status = 2
         return self._status
 
@@ -58,6 +62,7 @@ class Closing:
 
     def _finish(self) -> int:
         run = self.run
+        run.release_temporary_folder()
         run.collect()
         selected = {case.name for case in self.discovered if not case.is_excluded}
         not_run = selected - run.outcomes.keys()
@@ -65,7 +70,14 @@ class Closing:
         run.finish(reason, not_run)
         if not run.outcomes and self._asked_for_no_run():
             return 0
-        return conclude(run, self.set_up_failure, self._signal, bool(not_run and run.outcomes))
+        status = conclude(run, self.set_up_failure, self._signal, bool(not_run and run.outcomes))
+        return max(status, 2) if self._unsaved else status
+
+    @property
+    def _unsaved(self) -> str | None:
+        """Why a worker couldn't write to the run's folder."""
+        results = [case.result for case in self.discovered if case.result]
+        return next((r.metrics[UNSAVED].todata() for r in results if UNSAVED in r.metrics), None)
 
     def _reason(self, not_run: int, selected: int) -> str | None:
         """Why the run is not complete."""
@@ -76,6 +88,8 @@ class Closing:
         if self._signal:
             cause = spell(self._signal)
             return f"stopped by {cause}: {missing}" if selected else f"stopped by {cause} in set-up"
+        if self._unsaved:
+            return f"{self._unsaved}, so the run stopped"
         if lost.exists():
             return f"the device was lost in {lost.read_text()}, and the run stopped there"
         if not any(case.result for case in self.discovered):
@@ -100,6 +114,8 @@ def conclude(
     sys.stdout.flush()
     for paragraph in causes.summary(run.outcomes.values()):
         progress.say(paragraph)
+    for line in repeats.summary(run.outcomes.values()):
+        progress.say(line)
     progress.say(f"the run is in {run.folder}")
     if run.record.simulated:
         progress.say(simulation(run.record.driver_release))

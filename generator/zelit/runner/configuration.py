@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from zelit import progress
+from zelit import interpreter, progress
 from zelit.cases.source import SMOKE
-from zelit.errors import ZelitError, unknown
+from zelit.errors import OUT_OF_MEMORY, ZelitError, unknown
 from zelit.install import cache, parallel
 from zelit.runner.case import TIMEOUT
 from zelit.runner.closing import Closing
@@ -22,7 +22,7 @@ from zelit.stacks.selection import Selection
 
 _GPU = "gpu"
 _FAST_PATH = "fast-path"
-_OWN_PARAMS = ("run", "resume", "gpu-jobs", SMOKE, _FAST_PATH)
+_OWN_PARAMS = ("run", "resume", "gpu-jobs", "repeat", SMOKE, _FAST_PATH)
 _INNER_PARAMS = ("config_map", "output_limit", "listing")  # lit's, and that of --on
 _SWITCH = {"": True, "1": True, "true": True, "0": False, "false": False}
 
@@ -30,15 +30,17 @@ _Observed = list[tuple[Environment, Observation]]
 
 
 def configure(config: Any, lit_config: Any, suites: Path) -> None:
+    interpreter.drop_inspect_mode()
     suites = suites.absolute()
     progress.honour_no_color()
     try:
         _configure(config, lit_config, suites)
-    except ZelitError as error:
+    except (ZelitError, OSError, MemoryError) as error:
+        cause = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
         if Closing.current:
-            Closing.current.set_up_failure = str(error)
+            Closing.current.set_up_failure = cause
         else:
-            progress.say(f"error: {printable(str(error))}")
+            progress.say(f"error: {printable(cause)}")
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -58,17 +60,23 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
         listing,
         only_smoke=_switch(lit_config.params, SMOKE, default=False),
         is_fast=_switch(lit_config.params, _FAST_PATH, default=True),
+        repeat=_count(lit_config.params, "repeat", "a number of runs of each case"),
     )
     # lit keeps its record of times and failures here, which orders the next run.
     config.test_exec_root = str(cache.scratch(f"lit/{cache.digest([str(suites)])}"))
     Path(config.test_exec_root).mkdir(parents=True, exist_ok=True)
     config.maxIndividualTestTime = config.maxIndividualTestTime or TIMEOUT
     if settings[0].careful:
-        jobs = lit_config.params.get("gpu-jobs", "1")
-        if not jobs.isdecimal() or int(jobs) < 1:
-            raise ZelitError(f"gpu-jobs is a number of cases at a time, not {jobs!r}")
-        lit_config.parallelism_groups[_GPU] = int(jobs)
+        jobs = _count(lit_config.params, "gpu-jobs", "a number of cases at a time")
+        lit_config.parallelism_groups[_GPU] = jobs
         config.parallelism_group = _GPU
+
+
+def _count(params: dict[str, str], name: str, meaning: str) -> int:
+    value = params.get(name, "1")
+    if not value.isdecimal() or int(value) < 1:
+        raise ZelitError(f"{name} is {meaning}, not {value!r}")
+    return int(value)
 
 
 def _switch(params: dict[str, str], name: str, *, default: bool) -> bool:
@@ -84,26 +92,27 @@ def _start(lit_config: Any) -> tuple[Closing, _Observed]:
     params = lit_config.params
     if params.get("resume"):
         run = Run.reopen(Path(params["resume"]))
-        run.describe(observed := _observe(params, run.folder), resumed=True)
+        run.describe(observed := _observe(params, run), resumed=True)
         (run.folder / DEVICE_LOST).unlink(missing_ok=True)
         return Closing(run), observed
     # Before anything can fail, or an earlier run's record would stand for this one.
     closing = Closing(Run.start(Path(params["run"]) if params.get("run") else None))
-    closing.run.describe(observed := _observe(params, closing.run.folder), resumed=False)
+    closing.run.describe(observed := _observe(params, closing.run), resumed=False)
     return closing, observed
 
 
-def _observe(params: dict[str, str], logs: Path) -> _Observed:
+def _observe(params: dict[str, str], run: Run) -> _Observed:
     known = [*Selection.names(), *_OWN_PARAMS]
     for name in params:
         if name not in (*known, *_INNER_PARAMS):
             raise unknown("--param", name, known)
     selection = Selection.from_options(params)
     first, *others = provision(selection).each_adapter()  # a GPU is given one adapter at a time
+    run.hold_temporary_files()
     with progress.if_slow("trying the device"), parallel.Steps() as steps:
-        pending = [(each, steps.start(observe, each, logs)) for each in others]
+        pending = [(each, steps.start(observe, each, run.folder)) for each in others]
         observed = [
-            (first, observe(first, logs)),
+            (first, observe(first, run.folder)),
             *((each, seen.result()) for each, seen in pending),
         ]
     for _, observation in observed:

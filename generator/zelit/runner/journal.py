@@ -17,7 +17,9 @@ def append(run: Path, entry: object, *, durable: bool = True) -> None:
     """One write for each entry, because lit's workers share the file."""
     try:
         with (run / NAME).open("ab", buffering=0) as file:
-            file.write(f"{stored.to_json(entry)}\n".encode())
+            line = f"{stored.to_json(entry)}\n".encode()
+            while line:  # what is left of a short write, as on a full disk, raises the cause
+                line = line[file.write(line) :]
             if durable:  # on a GPU, the next case may take the machine down
                 os.fsync(file.fileno())
     except OSError as error:

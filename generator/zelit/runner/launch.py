@@ -24,12 +24,16 @@ class LitExit(NamedTuple):
 
 
 def arguments(
-    paths: Sequence[Path], params: Mapping[str, object], flags: Mapping[str, object]
+    paths: Sequence[Path],
+    params: Mapping[str, object],
+    flags: Mapping[str, object],
+    *,
+    verbose: bool = False,
 ) -> list[str]:
     """lit's command line. What has no value is left out."""
     return [
         "--succinct" if sys.stdout.isatty() else "--no-progress-bar",
-        "--verbose",
+        *(["--verbose"] if verbose else []),
         *(f"--param={name}={value}" for name, value in params.items() if value),
         *(f"--{name}={value}" for name, value in flags.items() if value),
         # Absolute, so that none is taken for an option. After a `--`, LIT_OPTS would be paths.
@@ -68,13 +72,15 @@ def apart(words: Sequence[str], run: Path) -> None:
         raise ZelitError(f"lit found nothing to run: {last_words(done.stderr)}")
 
 
-def resume(run: Path, jobs: int | None) -> LitExit:
+def resume(run: Path, jobs: int | None, verbose: bool = False) -> LitExit:
     """Start lit as it was started for `run`, in the same folder and with the same variables."""
     earlier = record.read(run).lit
     if earlier is None:
         raise ZelitError(f"can't resume {run}: its record doesn't say how it was started")
     # lit would count the kept failures towards a limit, and stop at the same place again.
     further = [f"--param=resume={run.absolute()}", f"--max-failures={sys.maxsize}"]
+    if verbose:
+        further.append("--verbose")
     if jobs:
         further += [f"--workers={jobs}", f"--param=gpu-jobs={jobs}"]
     try:

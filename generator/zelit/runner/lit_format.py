@@ -1,10 +1,14 @@
 """The lit format: one test for each case and adapter, judged against the baseline."""
 
 import copy
+import errno
+import os
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import lit.formats
 import lit.Test
@@ -12,9 +16,10 @@ import lit.TestRunner
 
 from zelit import stored
 from zelit.cases.source import SMOKE, Source
+from zelit.errors import ZelitError
 from zelit.files import write_atomically
 from zelit.install import cache
-from zelit.runner import commands, journal, signals, verdict
+from zelit.runner import commands, journal, record, repeats, signals, verdict
 from zelit.runner.case import TIMEOUT, run_case
 from zelit.runner.record import SEPARATOR, Outcome, Selected
 from zelit.runner.recording import Run
@@ -24,6 +29,7 @@ from zelit.runner.status import Status
 from zelit.runner.text import printable
 
 DEVICE_LOST = "device-lost"  # a file in the run's folder, by which one worker stops the others
+UNSAVED = "unsaved"  # the metric of a result that says why the run's folder can't be written
 
 _OUTPUT_LIMIT = 10240  # characters of each stream of a command, as in lit
 _CODES = {
@@ -68,9 +74,17 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         return (
             earlier.status.is_verdict
             and earlier.digest == cache.digest([self.read()])
-            and earlier.unexcused == [part for part in earlier.parts if not expected.excuses(part)]
+            and earlier.unexcused
+            == [part for part in earlier.parts if not expected.excuses(part, earlier.crash)]
             and earlier.unmet == expected.unmet(earlier.parts)
         )
+
+    def setResult(self, result: Any) -> None:
+        """lit collects results in order, and on Ctrl-C calls all that it hasn't come to skipped."""
+        if result.code is lit.Test.SKIPPED and not result.output:
+            outcome = self.earlier or self.config.test_format.journalled.get(self.name)
+            result = _as_recorded(outcome) if outcome else result
+        super().setResult(result)
 
     def getFullName(self) -> str:
         return f"zelit :: {'/'.join(self.path_in_suite)}"  # alike on any device, for --filter
@@ -82,7 +96,13 @@ class Case(lit.Test.Test):  # type: ignore[misc]
         return False  # XFAIL would excuse a crash too; only the baseline excuses
 
 
+class _Unsaved(Exception):
+    """A case's trace or outcome couldn't be written, so it is no use to run more."""
+
+
 class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
+    _cannot_write: ClassVar = False  # each worker finds out for itself: no file could tell it
+
     def __init__(
         self,
         settings: Sequence[Setting],
@@ -93,6 +113,7 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
         *,
         only_smoke: bool = False,
         is_fast: bool = True,
+        repeat: int = 1,
     ) -> None:
         super().__init__()
         self._suites = suites.resolve()
@@ -103,6 +124,12 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
         self._listing = listing
         self._only_smoke = only_smoke
         self._is_fast = is_fast
+        self._repeat = repeat
+
+    @cached_property
+    def journalled(self) -> dict[str, Outcome]:
+        """What the workers have finished. Ask only once they have stopped."""
+        return record.journalled(self._run)
 
     def __getstate__(self) -> dict[str, Any]:
         # lit sends the format to a worker with every test. It gives no earlier sign of its choice.
@@ -137,20 +164,39 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def execute(self, test: Case, lit_config: Any) -> Any:
         signals.tether()
         if test.earlier:
-            text = f"(from before the run was resumed)\n{test.earlier.message or ''}"
-            return lit.Test.Result(_CODES[test.earlier.status], printable(text))
+            return _as_recorded(test.earlier, "(from before the run was resumed)\n")
         if (self._run / DEVICE_LOST).exists():
             return lit.Test.Result(lit.Test.SKIPPED, "not run: the device was lost")
+        if CaseFormat._cannot_write:
+            return lit.Test.Result(lit.Test.SKIPPED, "not run: the run's folder can't be written")
+        try:
+            return self._execute(test, lit_config)
+        except _Unsaved as error:
+            CaseFormat._cannot_write = True
+            result = lit.Test.Result(_CODES[Status.ERROR], printable(str(error)))
+            result.addMetric(UNSAVED, lit.Test.toMetricValue(str(error)))
+            return result
+
+    def _execute(self, test: Case, lit_config: Any) -> Any:
         source = Source(test.read())
         test.config.available_features -= test.setting.lacks(source.text)
-        result = self._refusal(test)
+        result, counts = self._refusal(test), dict[str, int]()
         if lit_config.noExecute and result is None:
             return lit.Test.Result(lit.Test.PASS)
-        result = result or self._run_case(test)
+        trace = self._run / "traces" / f"{test.name}.log"
+        run_once = partial(self._run_case, test, trace)
+        if result is None and self._repeat > 1:
+            result, counts = repeats.worst_of(run_once, self._repeat, trace)
+        result = result or run_once()
+        if result.is_unsaved:
+            raise _Unsaved(result.message.removeprefix("no verdict: "))
         if result.device_lost and test.setting.careful:
             (self._run / DEVICE_LOST).write_text(test.id)
-        outcome = self._outcome(test, source, result)
-        journal.append(self._run, outcome, durable=test.setting.careful)
+        outcome = replace(self._outcome(test, source, result), repeats=counts)
+        try:
+            journal.append(self._run, outcome, durable=test.setting.careful)
+        except ZelitError as error:
+            raise _Unsaved(error) from error
         limit = int(lit_config.params.get("output_limit", _OUTPUT_LIMIT))
         # lit's JUnit drops control bytes after it has looked for `]]>`, which can make a new one.
         output = printable(f"{result.message}\n{commands.report(result.commands, limit)}".strip())
@@ -179,20 +225,26 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
             return verdict.unsupported(lacks, test.setting)
         return Result(Status.UNSUPPORTED, parsed.output, parsed.output)
 
-    def _run_case(self, test: Case) -> Result:
+    def _run_case(self, test: Case, trace: Path) -> Result:
         config = test.config
         variables = config.environment | {"LIT_CURRENT_TESTCASE": test.getFullName()}
-        return run_case(
-            test.path,
-            replace(test.setting, variables=variables, features=config.available_features),
-            self._run / "traces" / f"{test.name}.log",
-            case_id=test.id,
-            timeout=config.maxIndividualTestTime or TIMEOUT,
-            retries=test.allowed_retries,
-            lit_test=test,
-            # A suite's own substitutions can give the usual RUN lines another meaning.
-            use_shell=not self._is_fast or bool(config.substitutions) or not config.pipefail,
-        )
+        try:
+            return run_case(
+                test.path,
+                replace(test.setting, variables=variables, features=config.available_features),
+                trace,
+                case_id=test.id,
+                timeout=config.maxIndividualTestTime or TIMEOUT,
+                retries=test.allowed_retries,
+                lit_test=test,
+                # A suite's own substitutions can give the usual RUN lines another meaning.
+                use_shell=not self._is_fast or bool(config.substitutions) or not config.pipefail,
+            )
+        except MemoryError:
+            return verdict.error("zelit ran out of memory while it read the case's trace")
+        except OSError as error:  # as when no process can be started, or the cache's disk is full
+            failed = verdict.error(f"{error.filename or test.path}: {error.strerror}")
+            return replace(failed, is_unsaved=error.errno in (errno.ENOSPC, errno.EDQUOT))
 
     def _outcome(self, test: Case, source: Source, result: Result) -> Outcome:
         return Outcome(
@@ -212,7 +264,15 @@ class CaseFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
             lacks=result.lacks,
             broken={str(problem.signature): problem.rule for problem in result.problems},
             known=result.known,
+            crash=result.crash,
         )
+
+
+def _as_recorded(outcome: Outcome, remark: str = "") -> Any:
+    text = printable(remark + (outcome.message or outcome.summary or ""))
+    result = lit.Test.Result(_CODES[outcome.status], text, outcome.seconds)
+    result.start, result.pid = time.time() - outcome.seconds, os.getpid()  # for its time trace
+    return result
 
 
 def _list_selected(discovered: Sequence[Case], file: Path) -> None:

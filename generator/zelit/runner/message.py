@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from zelit.program import rules
+from zelit.runner.crash import Crash
 from zelit.runner.diagnosis import Diagnosis, Problem
 from zelit.runner.status import Status
 
 _PROBLEMS = 4
 _HISTORY = 14
+_FRAMES, _WIDTH = 16, 160  # the record has the whole backtrace
 
 
 def headline(status: Status, problem: Problem) -> str:
@@ -18,7 +20,11 @@ def headline(status: Status, problem: Problem) -> str:
 
 
 def compose(
-    status: Status, diagnosis: Diagnosis, problems: Sequence[Problem], facts: Mapping[str, str]
+    status: Status,
+    diagnosis: Diagnosis,
+    problems: Sequence[Problem],
+    facts: Mapping[str, str],
+    crash: Crash | None = None,
 ) -> str:
     """The rule, expected against observed, the object's ledger lines, and then `facts`."""
     lines = []
@@ -35,6 +41,9 @@ def compose(
     lines.append("")
     lines += _field("ledger", diagnosis.history(problems[0].subject)[-_HISTORY:])
     lines += _field("output", diagnosis.output)
+    if crash and crash.frames:
+        lines += _field("crash in", [crash.library or "the C runtime, or code of no library"])
+        lines += _field("backtrace", [frame[:_WIDTH] for frame in crash.frames[:_FRAMES]])
     return "\n".join(lines) + "\n" + list_facts(facts)
 
 

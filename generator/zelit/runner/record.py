@@ -8,6 +8,7 @@ from typing import Any
 from zelit import stored
 from zelit.errors import ZelitError
 from zelit.runner import hardware_pass, journal
+from zelit.runner.crash import Crash
 from zelit.runner.status import Status
 
 SCHEMA = 1
@@ -52,6 +53,8 @@ class Outcome(Selected):
     lacks: list[str] = field(default_factory=list)  # the requirements that the set-up didn't meet
     broken: dict[str, str] = field(default_factory=dict)  # the rule that each part breaks
     known: dict[str, str] = field(default_factory=dict)  # the known fault that a part is
+    crash: Crash | None = None
+    repeats: dict[str, int] = field(default_factory=dict)  # under --repeat, the runs by status
 
     @property
     def parts(self) -> list[str]:

@@ -1,7 +1,9 @@
 """A run that this process is writing: a folder with run.json and each case's raw trace."""
 
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -64,6 +66,19 @@ class Run:
         if resumed:
             self.note_resumed()
         self.finish(UNFINISHED)
+
+    def hold_temporary_files(self) -> None:
+        """From here on they go in the run's folder, lit's and its cases' too.
+
+        So a kill leaves none in TMPDIR, and they go with the run, or when it is resumed.
+        """
+        self.release_temporary_folder()
+        (self.folder / folders.TEMPORARY).mkdir(exist_ok=True)
+        tempfile.tempdir = str(self.folder / folders.TEMPORARY)
+
+    def release_temporary_folder(self) -> None:
+        tempfile.tempdir = None
+        shutil.rmtree(self.folder / folders.TEMPORARY, ignore_errors=True)
 
     def note_resumed(self) -> None:
         self.record.resumed = [*self.record.resumed, _now()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zelit.runner.commands import Command
+from zelit.runner.crash import Crash
 from zelit.runner.diagnosis import Problem
 from zelit.runner.status import Status
 
@@ -19,7 +20,9 @@ class Result:
     unmet: list[str] = field(default_factory=list)  # the parts expected, that didn't happen
     known: dict[str, str] = field(default_factory=dict)  # the known fault that a part is
     lacks: list[str] = field(default_factory=list)  # the requirements that the set-up didn't meet
+    crash: Crash | None = None
     device_lost: bool = False
+    is_unsaved: bool = False  # its trace couldn't be written, as on a full disk
     commands: Sequence[Command] = ()  # of the last attempt, with what filecheck said
     attempts: int = 1
     seconds: float = 0

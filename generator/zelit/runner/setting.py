@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelit.profiles import profile
+from zelit.runner import crash
 from zelit.runner.baseline import Baseline
 from zelit.runner.commands import TRACE_FILTER
 from zelit.runner.skip_reasons import cures
@@ -41,6 +42,7 @@ class Setting:
         variables.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread per core
         # The OpenCL runtime under a simulated device would report each crash as its own.
         variables.setdefault("CL_DISABLE_STACK_TRACE", "1")
+        variables["ZELIT_BACKTRACE"] = str(crash.handler())
         healthy = {name: value for name, value in options.items() if name != "fault"}
         extras = {PROFILE: known, NUMBA_DPEX: stack.name == catalogue.NUMBA_DPEX_RELEASE}
         return cls(

@@ -1,5 +1,6 @@
 """From how a case's commands ended, its trace and the baseline to a status and a message."""
 
+import difflib
 import os
 import re
 import shlex
@@ -11,11 +12,14 @@ from zelit.cases.source import Source
 from zelit.runner import message
 from zelit.runner.baseline import Expectation
 from zelit.runner.commands import Execution, filter_trace
+from zelit.runner.crash import Crash, without_backtrace
 from zelit.runner.diagnosis import Diagnosis, Problem
 from zelit.runner.result import Result
 from zelit.runner.setting import Setting, spell_options
 from zelit.runner.signatures import Signature
 from zelit.runner.status import Status
+from zelit.runner.text import OUR_ERROR, last_words
+from zelit.stacks import features
 from zelit.trace.records import End
 
 _CLEAN_END = f"{End(findings=0)}\n"
@@ -23,7 +27,17 @@ _CARD_NOTE = re.compile(rb"zelit-card: (error|unsupported|page fault): (.*)")
 
 
 def unsupported(lacks: Sequence[str], setting: Setting) -> Result:
+    """`lacks` are the case's requirements that the set-up doesn't meet."""
+    # A suite's configuration may add features of its own, so only a near miss is a mistake.
+    known = (*features.ALL, *setting.features)
+    strangers = [name for term in lacks for name in features.strangers(term, known)]
+    for name in strangers:
+        for near in difflib.get_close_matches(name.lower(), features.ALL, n=1, cutoff=0.75):
+            return error(f"no set-up has the feature {name}. Did you mean {near}?")
+
     def reason(term: str) -> str:
+        if term in strangers:
+            return f"it requires {term}, which is none of zelit's features"
         plain = f"it is not for {term[1:]}" if term[0] == "!" else f"the device lacks {term}"
         return setting.cures.get(term, plain)
 
@@ -46,6 +60,10 @@ class Judge:
     trace: Path
 
     def result(self, execution: Execution) -> Result:
+        for command in execution.commands:
+            if command.is_trace_filter and command.status > 0 and OUR_ERROR in command.stderr:
+                failed = error(f"the ledger failed: {last_words(command.stderr)}")
+                return replace(failed, is_unsaved="--save" in command.words)
         trace = self.trace.read_bytes() if self.trace.exists() else None
         notes = _card_notes(trace or b"")
         # Whatever the case did after that, it did on a card that had gone wrong.
@@ -57,11 +75,13 @@ class Judge:
         if execution.succeeded and (trace is None or _is_clean(execution, trace)):
             return self._success()
         prefix = self.setting.profile_prefix
-        diagnosis = Diagnosis(self.source, trace or b"", prefix, execution.case_status)
+        trace, status = trace or b"", execution.case_status
+        diagnosis = Diagnosis(self.source, without_backtrace(trace), prefix, status)
         if execution.succeeded and not diagnosis.problems:  # the case checks for its findings
             return self._success()
         remarks = {"page fault": notes["page fault"]} if "page fault" in notes else {}
-        return self._failure(execution, diagnosis, remarks)
+        crash = Crash.of(trace) if status and status < 0 else None
+        return self._failure(execution, diagnosis, crash, remarks)
 
     @property
     def _expected(self) -> Expectation:
@@ -73,7 +93,11 @@ class Judge:
         return Result(Status.PASS, message=message.list_facts(self._facts()))
 
     def _failure(
-        self, execution: Execution, diagnosis: Diagnosis, remarks: dict[str, str]
+        self,
+        execution: Execution,
+        diagnosis: Diagnosis,
+        crash: Crash | None,
+        remarks: dict[str, str],
     ) -> Result:
         # If the trace explains nothing, a filter or a further command of the case's failed.
         worst = max((command.status for command in execution.commands), key=abs, default=0)
@@ -87,7 +111,8 @@ class Judge:
 
         expected = self._expected
         excusable = status != Status.ERROR
-        news = [p for p in problems if not (excusable and expected.excuses(str(p.signature)))]
+        excused = [part for part in signature if excusable and expected.excuses(part, crash)]
+        news = [problem for problem in problems if str(problem.signature) not in excused]
         unmet = expected.unmet(signature)
         if unmet and not news:
             return self._unexpected_pass(unmet, problems)
@@ -96,11 +121,14 @@ class Judge:
         return Result(
             status=status if news else Status.XFAIL,
             summary=message.headline(status, (news or problems)[0]),
-            message=message.compose(status, diagnosis, news or problems, remarks | self._facts()),
+            message=message.compose(
+                status, diagnosis, news or problems, remarks | self._facts(), crash
+            ),
             problems=problems,
             unexcused=sorted({str(problem.signature) for problem in news}),
             unmet=unmet,
-            known=expected.findings(signature),
+            known=expected.findings(excused),
+            crash=crash,
             device_lost=diagnosis.device_lost,
         )
 

@@ -16,6 +16,11 @@ class Case(NamedTuple):
     catches: tuple[str, ...]
     is_smoke: bool
     is_selected: bool  # else it is only in the same suite as one that is
+    params: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def suite(self) -> Path:
+        return self.path.parents[self.id.count("/")]
 
     @property
     def family(self) -> str:
@@ -54,4 +59,5 @@ def _cases(suite: Path, paths: Sequence[Path]) -> Iterator[Case]:
         for line, cause in lint.tagging(source) if is_selected else ():
             raise ZelitError(f"{file}:{line}: {cause}")
         case_id = file.relative_to(suite).as_posix()
-        yield Case(case_id, file, tuple(source.catches), SMOKE in source.tags, is_selected)
+        catches, params = tuple(source.catches), tuple(source.params.items())
+        yield Case(case_id, file, catches, SMOKE in source.tags, is_selected, params)

@@ -21,7 +21,7 @@ class Mode(StrEnum):
 
 
 @dataclass(frozen=True)
-class Plan:
+class FaultPlan:
     cases: list[Case]  # of whole suites
     named: list[str]  # the faults that the user asked for
     mode: Mode

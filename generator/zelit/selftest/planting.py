@@ -14,13 +14,13 @@ from zelit.runner.lit_format import DEVICE_LOST
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
 from zelit.runner.text import counted
-from zelit.selftest import verdicts
+from zelit.selftest import hiding, verdicts
 from zelit.selftest.attempt import HEALTHY, Attempt
 from zelit.selftest.cases import Case
-from zelit.selftest.plan import Plan
+from zelit.selftest.plan import FaultPlan, Mode
 from zelit.selftest.verdicts import Verdict
 
-CONTROL = "control"
+CONTROL, KNOWN = "control", "control-known"  # the folders of the runs with no fault
 
 # A timeout counts as a catch, so a case that is merely slow must stay well within it.
 _PATIENCE, _LEAST_SECONDS = 5, 3
@@ -30,7 +30,7 @@ _Outcomes = dict[Case, dict[str, Outcome]]  # by adapter
 
 @dataclass(frozen=True)
 class Planting:
-    plan: Plan
+    plan: FaultPlan
     options: dict[str, str]
     folder: Path
     jobs: int | None
@@ -40,10 +40,25 @@ class Planting:
         faults = self.plan.faults
         cases = list(dict.fromkeys(case for fault in faults for case in self.plan.under(fault)))
         control = self._run(None, cases, self.timeout, "the control")
+        twins = self._twins() if cases else {}
+        watched = [*dict.fromkeys(case for pair in twins.items() for case in pair if case)]
+        further = [case for case in watched if case not in control]
+        control |= self._run(None, further, self.timeout, "the known failures' control", KNOWN)
         for number, fault in enumerate(faults, 1):
-            under = {case: control[case] for case in self.plan.under(fault)}
+            own = self.plan.under(fault)
+            # No baseline excuses a hang or a lost feature by chance, and a hang takes long.
+            can_hide = self.plan.can_plant(fault) and not FAULTS[fault].symptom
+            under = {case: control[case] for case in (*own, *(watched if can_hide else ()))}
             attempts = self._plant(fault, under, f"{fault} ({number} of {len(faults)})")
-            yield verdicts.of_fault(fault, attempts, self.plan)
+            judged = [attempt for attempt in attempts if attempt.case in own]
+            hidden = list(hiding.find(attempts, twins))
+            yield verdicts.of_fault(fault, judged, self.plan)._replace(hidden=hidden)
+
+    def _twins(self) -> hiding.Twins:
+        if self.plan.mode == Mode.SMOKE:
+            return {}
+        control = record.read(self.folder / CONTROL)
+        return hiding.twins(self.plan.cases, control, every=self.plan.mode == Mode.ALL)
 
     def _plant(self, fault: str, control: _Outcomes, label: str) -> list[Attempt]:
         healthy = [
@@ -65,11 +80,16 @@ class Planting:
         ]
 
     def _run(
-        self, fault: str | None, cases: Sequence[Case], timeout: int | None, label: str
+        self,
+        fault: str | None,
+        cases: Sequence[Case],
+        timeout: int | None,
+        label: str,
+        name: str = CONTROL,
     ) -> _Outcomes:
         if not cases:
             return {}
-        run = self.folder / (fault or CONTROL)
+        run = self.folder / (fault or name)
         words = launch.arguments(
             [case.path for case in cases],
             {**self.options, "fault": fault, "run": run, "gpu-jobs": self.jobs},

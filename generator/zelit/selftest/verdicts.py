@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from zelit.devices import device
 from zelit.selftest.attempt import Attempt, Result
-from zelit.selftest.plan import Mode, Plan
+from zelit.selftest.hiding import Hiding
+from zelit.selftest.plan import FaultPlan, Mode
 
 _ELSEWHERE = "its tagged cases lie outside the paths given"
 _UNFIT = "none of its cases is healthy without a fault"
@@ -24,17 +25,18 @@ class Verdict(NamedTuple):
     state: State
     reason: str | None
     attempts: Sequence[Attempt]
+    hidden: Sequence[Hiding] = ()  # of a fault: the known failures that hide it
 
     @property
     def is_finding(self) -> bool:
         return self.state in (State.SURVIVED, State.BLIND)
 
 
-def of_fault(fault: str, attempts: Sequence[Attempt], plan: Plan) -> Verdict:
+def of_fault(fault: str, attempts: Sequence[Attempt], plan: FaultPlan) -> Verdict:
     return Verdict(fault, *_fault_state(fault, attempts, plan), attempts)
 
 
-def of_family(family: str, attempts: Sequence[Attempt], plan: Plan) -> Verdict:
+def of_family(family: str, attempts: Sequence[Attempt], plan: FaultPlan) -> Verdict:
     own = [each for each in attempts if each.case.family == family]
     return Verdict(family, *_family_state(family, own, plan), own)
 
@@ -49,7 +51,9 @@ def faults_with(result: Result, attempts: Sequence[Attempt]) -> list[str]:
     return list(dict.fromkeys(each.fault for each in attempts if each.result == result))
 
 
-def _fault_state(fault: str, attempts: Sequence[Attempt], plan: Plan) -> tuple[State, str | None]:
+def _fault_state(
+    fault: str, attempts: Sequence[Attempt], plan: FaultPlan
+) -> tuple[State, str | None]:
     if not plan.can_plant(fault):
         return State.NOT_TRIED, f"only {device.planters(fault)} can plant it"
     if any(each.is_false_pass for each in attempts):
@@ -70,7 +74,9 @@ def _fault_state(fault: str, attempts: Sequence[Attempt], plan: Plan) -> tuple[S
     return State.SURVIVED, "no case caught it" if faults_with(Result.MISSED, attempts) else _UNFIT
 
 
-def _family_state(family: str, attempts: Sequence[Attempt], plan: Plan) -> tuple[State, str | None]:
+def _family_state(
+    family: str, attempts: Sequence[Attempt], plan: FaultPlan
+) -> tuple[State, str | None]:
     tagged = [each for each in attempts if each.is_tagged]
     caught = faults_with(Result.CAUGHT, tagged)
     if missed := [fault for fault in faults_with(Result.MISSED, tagged) if fault not in caught]:

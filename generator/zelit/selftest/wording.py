@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from zelit.selftest.attempt import Attempt, Result
+from zelit.selftest.hiding import Hiding
 from zelit.selftest.planting import Planting
 from zelit.selftest.verdicts import State, Verdict, exit_status, faults_with
 
@@ -36,6 +37,12 @@ def conclusion(
         yield from ("", "families:")
     for each in families:
         yield _headline(each, each.reason or ", ".join(faults_with(Result.CAUGHT, each.attempts)))
+    if any(each.hidden for each in faults):
+        yield from ("", "known failures that would hide a second fault:")
+    for each in faults:
+        for (case, evidence), alike in groupby(each.hidden, lambda h: (h.attempt.case, h.evidence)):
+            adapters = ",".join(hiding.attempt.control.adapter for hiding in alike)
+            yield f"  {each.name}: {case.id}@{adapters} {evidence}"
     yield ""
     yield f"the runs are in {planting.folder}"
     if simulation := planting.plan.device.simulation:
@@ -57,7 +64,9 @@ def as_json(
         "passed": exit_status([*faults, *families]) == 0,
         "folder": str(planting.folder),
         "faults": [
-            _verdict(each) | {"cases": list(map(_attempt, each.attempts))} for each in faults
+            _verdict(each)
+            | {"cases": [*map(_attempt, each.attempts)], "hidden_by": [*map(_hiding, each.hidden)]}
+            for each in faults
         ],
         "families": [
             _verdict(each) | {"caught": faults_with(Result.CAUGHT, each.attempts)}
@@ -82,6 +91,11 @@ def _lines(attempts: Sequence[Attempt]) -> Iterator[str]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     return {"name": verdict.name, "state": verdict.state, "reason": verdict.reason}
+
+
+def _hiding(hiding: Hiding) -> dict[str, str]:
+    attempt = hiding.attempt
+    return {"id": attempt.case.id, "adapter": attempt.control.adapter, "evidence": hiding.evidence}
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:

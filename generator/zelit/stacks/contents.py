@@ -42,6 +42,7 @@ KINDS = {
     PACKAGED_DRIVERS: Kind(
         "unpacked for --driver", folders=(f"drivers/packages-{_KEY}", f"drivers/links-{_KEY}")
     ),
+    "crash-handler": Kind("which prints a case's native backtrace", ("backtrace/handler",)),
     "library-overlays": Kind("for --library", folders=(f"overlays/library-{_KEY}",)),
     "pythons": Kind("for bundles, and stacks with no dpctl for this Python", ("pythons/*",)),
     "pytest": Kind("for dpctl's own tests", ("pytest/*",)),

@@ -12,7 +12,14 @@ from zelit.stacks import contents
 
 DAYS = 30
 # These are made again without a download, so only the newest of each name is worth keeping.
-_BUILDS = ("bridges/*", "reference/device-*", "emulated/card-*", "drivers/relaunch-*", "parts/*")
+_BUILDS = (
+    "bridges/*",
+    "reference/device-*",
+    "emulated/card-*",
+    "drivers/relaunch-*",
+    "backtrace/handler-*",
+    "parts/*",
+)
 
 
 def unneeded(days: float) -> Iterator[tuple[Path, str]]:
