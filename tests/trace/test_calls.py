@@ -72,3 +72,15 @@ def test_an_unknown_query_or_a_call_that_failed_hides_nothing(log, explained):
     assert explained(trace)["verdict"] == "clean"
     failed = log().start().mark("try zeMemBorrowExt").call("zeMemBorrowExt", "ERROR_UNKNOWN")
     assert Ledger.of(str(failed.teardown().mark("end")).encode()).is_sound
+
+
+def test_a_creating_call_that_the_program_looks_up_is_named(log, explained):
+    def answer(name, library):
+        trace = log().start().call(calls.LOOK_UP, name=f'"{name}"').teardown()
+        return explained(trace.mark(f"loaded {library}").mark("exit status 0 0.0"))
+
+    raw = answer("zexDriverImportExternalPointer", "libze_loader.so.1")
+    assert raw["verdict"] == "inconclusive"
+    assert "zexDriverImportExternalPointer" in str(raw["blind_spots"])
+    assert answer("zeIntelGetDriverVersionString", "libze_loader.so.1")["verdict"] == "clean"
+    assert answer("zexDriverImportExternalPointer", "libsycl.so.9")["verdict"] == "clean"

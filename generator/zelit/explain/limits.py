@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zelit.explain.callers import ANYONE
+from zelit.explain.callers import ANYONE, APP
 from zelit.explain.explanation import BlindSpot, Item, counted, listed
 from zelit.explain.process import Process
 from zelit.explain.rank import Rank
@@ -20,12 +20,20 @@ _WITH_UR = "Run `zelit trace` without --no-ur, on runtime 2025.0 or later."
 _LIFETIMES = "leaks, double frees and use across contexts"
 
 
-def is_conclusive(rank: Rank) -> bool:
+def is_conclusive(rank: Rank, stack: Stack) -> bool:
     """Whether finding nothing means that there was nothing."""
     witnesses = rank.witnesses
     is_whole = all(each.is_unbroken and each.has_end for each in witnesses)
-    is_unclear = any(each.outlived or each.ledger.unmodelled for each in witnesses)
+    is_unclear = any(
+        each.outlived or each.ledger.unmodelled or _unlogged(each, stack) for each in witnesses
+    )
     return bool(witnesses) and is_whole and not is_unclear
+
+
+def _unlogged(process: Process, stack: Stack) -> list[str]:
+    """The creating calls that the program has looked up. UR looks them up whether used or not."""
+    is_raw = stack.has_libraries and not stack.has_sycl
+    return [call for call, by in process.ledger.looked_up.items() if is_raw or by == APP]
 
 
 def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
@@ -37,6 +45,12 @@ def blind_spots(rank: Rank, stack: Stack) -> Iterator[BlindSpot]:
             yield BlindSpot(
                 f"Any leak of what {call} creates: zelit doesn't model that call.",
                 "Check in the log that each such call has its counterpart.",
+            )
+        for call in _unlogged(process, stack):
+            yield BlindSpot(
+                f"Any leak of what {call} creates: the program asks the driver for its address, "
+                "and calls through that bypass the loader.",
+                "Check in the program that each such call has its counterpart.",
             )
         if process.outlived:
             kinds = listed([noun(kind) for kind in process.outlived])

@@ -90,7 +90,7 @@ class _Reading:
         is_unclear = any(item.owner == ANYONE for item in result.known)
         if result.findings:
             result.verdict = FAULT
-        elif traced and not is_unclear and all(map(limits.is_conclusive, traced)):
+        elif traced and not is_unclear and all(limits.is_conclusive(r, stack) for r in traced):
             result.verdict = CLEAN
         else:
             result.notes += unexplained

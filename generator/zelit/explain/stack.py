@@ -16,6 +16,7 @@ class Stack:
         self.simulated = False
         self.has_dpctl = False
         self.has_sycl = False  # known from `zelit trace` alone
+        self.has_libraries = False  # whether the log lists them, so that one can be absent
         self.device_at = 0  # the last line that names a Level Zero device
         self._opencl_at = 0
         self._seen: dict[tuple[str, str], Version] = {}
@@ -63,6 +64,7 @@ class Stack:
     def learn_library(self, line: int, name: str) -> None:
         stem, _, version = name.partition(".so.")
         self.has_dpctl |= stem.startswith("libDPCTL")
+        self.has_libraries = True
         self.has_sycl |= stem == "libsycl"
         if version and not stem.startswith("libDPCTL"):
             self.learn(Fact(line, stem, version))
