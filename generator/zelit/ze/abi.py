@@ -1,9 +1,11 @@
 """Reads abi.txt, whose opening comment gives the format.
 
 Every case pays for this module's imports, so it does without pathlib, re, typing and dataclasses.
+For the same reason, most rows are parsed only when they are first asked for.
 """
 
 import os
+from functools import cached_property
 
 _PATH = os.path.join(os.path.dirname(__file__), "abi.txt")  # noqa: PTH118, PTH120
 
@@ -24,15 +26,22 @@ class Struct:
         self.stype_name = heading[0] if heading else None
         self.stype = int(heading[1], 0) if heading else None
         chained = ["uint32_t stype", "void* pNext"] if heading else []
-        self.fields = [Variable(row) for row in chained + rows]
+        self._rows = chained + rows
+
+    @cached_property
+    def fields(self) -> list[Variable]:
+        return [Variable(row) for row in self._rows]
 
 
 class Function:
     def __init__(self, heading: list[str], rows: list[str]) -> None:
         self.returns = heading[0] if heading else "ze_result_t"
-        self.parameters = [
-            Variable(declaration, role) for role, declaration in (r.split(None, 1) for r in rows)
-        ]
+        self._rows = rows
+
+    @cached_property
+    def parameters(self) -> list[Variable]:
+        split = (row.split(None, 1) for row in self._rows)
+        return [Variable(declaration, role) for role, declaration in split]
 
 
 class Slot:
@@ -52,7 +61,7 @@ class Abi:
         self.enums: dict[str, dict[str, int]] = {}
         self.structs: dict[str, Struct] = {}
         self.functions: dict[str, Function] = {}
-        self.tables: dict[tuple[str, str], list[Slot]] = {}
+        self._table_rows: dict[tuple[str, str], list[str]] = {}
         for (kind, name, *rest), rows in _entries(text):
             if kind == "handle":
                 self.handles.append(name)
@@ -63,7 +72,7 @@ class Abi:
             elif kind == "function":
                 self.functions[name] = Function(rest, rows)
             elif kind == "table":
-                self.tables[name, rest[0]] = [Slot(row) for row in rows]
+                self._table_rows[name, rest[0]] = rows
             else:
                 raise ValueError(f"the ABI description has an unknown kind of entry: {kind} {name}")
         self.stypes = {
@@ -71,6 +80,10 @@ class Abi:
             for struct in self.structs.values()
             if struct.stype_name is not None and struct.stype is not None
         }
+
+    @cached_property
+    def tables(self) -> dict[tuple[str, str], list[Slot]]:
+        return {key: [Slot(row) for row in rows] for key, rows in self._table_rows.items()}
 
 
 def _entries(text: str) -> list[tuple[list[str], list[str]]]:
