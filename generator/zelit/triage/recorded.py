@@ -69,9 +69,14 @@ class Recorded:
         device = self.record.device
         if not (device and self.components):
             return None
-        if self.driver_release:
-            return f"{device.name} with Intel's driver {self.driver_release}"
         return device.name if self.simulated else device.devices[0].name
+
+    @property
+    def simulated_mark(self) -> str | None:
+        """The short form of `simulation`, to stand beside the device's name."""
+        if self.driver_release:
+            return f"SIMULATED, with Intel's driver {self.driver_release}"
+        return "SIMULATED" if self.simulated else None
 
     @property
     def alterations(self) -> list[str]:

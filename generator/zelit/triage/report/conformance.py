@@ -170,7 +170,9 @@ class Conformance:
             for name, rule in self.rules.items()
         ]
         devices = dict.fromkeys(
-            f"{run.device}{' (SIMULATED)' if run.simulated else ''}" for run in runs if run.device
+            f"{run.device} ({run.simulated_mark})" if run.simulated else run.device
+            for run in runs
+            if run.device
         )
         return Table(f"On {', '.join(devices) or 'no device'}", own, rows)
 

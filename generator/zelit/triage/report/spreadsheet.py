@@ -39,7 +39,7 @@ def _heading(column: Column) -> str:
     """It has the device too, since a sheet has no title to say it."""
     run = column.run
     device = [] if run.device in (None, *column.title.details) else [str(run.device)]
-    return ", ".join([f"runtime {column.name}", *device, *["SIMULATED"] * run.simulated])
+    return ", ".join(filter(None, [f"runtime {column.name}", *device, run.simulated_mark]))
 
 
 def _text(text: str) -> str:
