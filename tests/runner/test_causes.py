@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from zelit.runner import causes
+from zelit.runner.crash import Crash
 from zelit.runner.record import Outcome
 from zelit.runner.status import Status
 
@@ -78,6 +81,17 @@ def test_a_known_fault_has_its_name_and_hides_no_new_one_of_the_same_symptom():
     ) == [("fail", "leak (S23)", ["a"]), ("xfail", "context-never-destroyed", ["b", "a"])]
 
 
+def test_a_crash_in_another_library_is_another_cause_and_not_the_known_one():
+    part = "crash: Aborted before import view"
+    ours = failure("a", {part: "A07"}, known={part: "pointer-device-aborts"}, status=Status.XFAIL)
+    crash = Crash("libze_intel_gpu.so", [], [])
+    other = replace(ours, id="b", status=Status.CRASH, unexcused=[part], crash=crash)
+    assert grouped(ours, other) == [
+        ("crash", "crash: Aborted in libze_intel_gpu.so (A07)", ["b"]),
+        ("xfail", "pointer-device-aborts", ["a"]),
+    ]
+
+
 def test_a_record_with_no_rules_or_names_of_its_own_has_them_from_its_message():
     data = (
         "data [103, 106, 109, 112, 115, 118, 121, 124, 127, 130, 133, 136] guards whole of=buffer"
@@ -117,11 +131,13 @@ def test_the_summary_shows_each_cause_once():
     ]
 
 
-def test_a_planted_fault_is_one_cause(run_cases):
+def test_a_planted_fault_is_one_cause_and_filechecks_text_comes_on_request(run_cases):
     cases = ["accounting/both-ways/pooling-off-device-transfer.py", "context-never-destroyed"]
     options = ["--adapter", "v1", "--fault", "stale-migration"]
     done = run_cases(*cases, *options)
     said = done.stdout + done.stderr
     assert len({test["signature"] for test in done.tests}) == 2
-    assert "2 fail: wrong data, against A02" in said
+    assert "2 fail: wrong data, against A02" in said and said.count("rerun ") == 1
     assert "1 xfail: context-never-destroyed, against S05" in said
+    assert "Couldn't match" not in said
+    assert "Couldn't match" in run_cases(cases[0], *options, "-v").stdout

@@ -16,7 +16,7 @@ from zelit.program import rules
 from zelit.resources import SUITES
 from zelit.runner import baseline
 from zelit.runner.record import Outcome
-from zelit.runner.signatures import COUNT, ENDINGS, FOUND, MISSING, Signature
+from zelit.runner.signatures import COUNT, CRASH, ENDINGS, FOUND, MISSING, Signature
 from zelit.runner.status import Status
 from zelit.runner.text import counted, one_line
 from zelit.trace import findings
@@ -95,15 +95,18 @@ def breaches(outcome: Outcome) -> list[Breach]:
     excused = [p for p in parts if is_known or (outcome.unexcused and p not in outcome.unexcused)]
 
     def cause(part: str) -> Cause:
-        if part in known:
+        if part in known and part in excused:
             return Cause(finding=known[part])
-        alike = [p for p in parts if (p in excused) == (part in excused) and p not in known]
+        alike = [p for p in parts if (p in excused) == (part in excused)]
+        alike = [p for p in alike if p == part or p not in known]
         # A leak leaves a count short and an account open, which are no faults of their own.
         if _is_consequence(part):
             part = next((p for p in alike if _parsed(p).kind in findings.BY_IDENTITY), part)
         # A leaked context takes its lists and events with it, under more general rules.
         named = [broken.get(p) for p in alike if symptom(p) == symptom(part)]
-        return Cause(min(named, key=lambda rule: rule in (*_GENERAL_RULES, None)), symptom(part))
+        rule = min(named, key=lambda rule: rule in (*_GENERAL_RULES, None))
+        library = _parsed(part).kind == CRASH and outcome.crash and outcome.crash.library
+        return Cause(rule, f"{symptom(part)} in {library}" if library else symptom(part))
 
     return [Breach(part, broken.get(part), cause(part), part in excused) for part in parts]
 
