@@ -141,6 +141,14 @@ def test_every_link_leads_somewhere(path):
     assert broken == []
 
 
+def test_every_page_that_the_code_names_exists():
+    folders = ("generator", "templates", "suites/baselines", "tools")
+    files = (path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file())
+    texts = (path.read_bytes() for path in files if path.suffix != ".pyc")
+    named = {name.decode() for text in texts for name in re.findall(rb"\bdocs/[\w-]+\.md", text)}
+    assert named and {ROOT / name for name in named} <= {*PAGES}
+
+
 def test_the_readme_lists_each_page_once():
     listed = re.findall(r"^\| \[.*?]\((.*?)\)", PAGES[0].read_text(), re.MULTILINE)
     assert sorted(ROOT / each for each in listed) == PAGES[1:]

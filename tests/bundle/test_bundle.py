@@ -69,10 +69,10 @@ def bundled(kit, place, scratch):
         confined += [shutil.which("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}"]
         confined += ["--clear-groups"]
 
-    def run(*arguments, **variables):
+    def run(*arguments, zelit=kit / "zelit", **variables):
         bare = {"PATH": place / "bin", "HOME": kit, "TMPDIR": scratch, "PYTHONHOME": "/nowhere"}
         return subprocess.run(
-            [*confined, kit / "zelit", *arguments],
+            [*confined, zelit, *arguments],
             env=bare | variables,
             cwd=scratch,
             capture_output=True,
@@ -124,6 +124,22 @@ def test_it_lends_dpctl_and_the_bridge_to_a_runtime_of_the_host(bundled, kit, sc
     done = bundled("run", "--filter", "ownership/used/transfer-shared.py", *options)
     assert done.returncode == 0, done.stderr
     assert f"{scratch}/own/lib/libsycl.so" in (scratch / "lent/run.json").read_text()
+
+
+@pytest.mark.emulated
+def test_one_for_the_emulated_card_brings_intels_driver_and_asks_for_no_newer_glibc(
+    bundled, kit, place, scratch
+):
+    parts = bundle.parts([Selection(device="emulated")])
+    manifest = tomllib.loads((kit / "manifest.toml").read_text())
+    assert bundle.manifest(parts).glibc == manifest["glibc"]
+    store.fill(place / "emulated", parts)
+    options = ["--device=emulated", "--adapter=v2", "--filter=ownership/used/transfer-shared.py"]
+    done = bundled("run", *options, "-o", "card", zelit=place / "emulated" / bundle.launcher(parts))
+    assert done.returncode == 0, done.stderr
+    record = json.loads((scratch / "card/run.json").read_text())
+    assert [test["status"] for test in record["tests"]] == ["pass"]
+    assert any("libze_intel_gpu" in name for name in record["stack"]["digests"])
 
 
 @pytest.mark.dpex

@@ -1,11 +1,13 @@
 """What a bundle is made with, on small folders."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from zelit.bundle import glibc, part
 from zelit.errors import ZelitError
+from zelit.install import bundled
 from zelit.stacks import resident
 
 
@@ -80,3 +82,10 @@ def test_a_runtime_is_found_beside_the_programs_on_path(tmp_path, monkeypatch):
     assert (found.root, found.release) == (tmp_path, "2025.3.1")
     with pytest.raises(ZelitError, match=r"no lib/libsycl\.so in /nowhere"):
         resident.runtime("image:/nowhere")
+
+
+def test_the_manifest_of_a_released_bundle_is_read():
+    """As `zelit bundle` wrote it in the first release."""
+    manifest = bundled.read(Path(__file__).with_name("released"))
+    assert (manifest.stack, manifest.loader, manifest.glibc) == ("2026.2.1", "1.33.1", "2.34")
+    assert manifest.parts["reference/device"] == "reference-device-1578a4480ae9"

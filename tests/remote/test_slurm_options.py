@@ -7,8 +7,11 @@ import os
 
 import pytest
 
+from zelit import bundle
 from zelit.devices.host import Gpu
 from zelit.remote import address
+from zelit.remote.payload import Payload
+from zelit.remote.request import Request
 
 
 @pytest.fixture
@@ -98,3 +101,14 @@ def test_a_gpu_that_a_job_cannot_open_leads_to_the_gres(monkeypatch):
     assert "gres" not in gpu.obstacle
     monkeypatch.setenv("SLURM_JOB_ID", "7")
     assert "--gres=gpu:N" in gpu.obstacle
+
+
+@pytest.mark.parametrize(
+    ("device", "gpus"), [("auto", 2), ("hardware", 2), ("reference", 0), ("emulated:b70", 0)]
+)
+def test_a_shard_needs_gpus_unless_its_device_is_simulated(monkeypatch, tmp_path, device, gpus):
+    monkeypatch.setattr(bundle, "parts", lambda selections: [])
+    monkeypatch.setattr(bundle, "launcher", lambda parts: "zelit")
+    request = Request(["slurm://gpu"], [], {"device": device}, {}, {}, None, False, [None, None])
+    payload = Payload(address.parse(request.on), request.options, tmp_path)
+    assert [job.gpus for job in request.jobs(tmp_path, payload)] == [gpus, gpus]

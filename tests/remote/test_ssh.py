@@ -152,3 +152,13 @@ def test_a_library_is_sent_along_and_recorded_by_its_path_here(
         hashlib.sha256(build.read_bytes()).hexdigest()[:12]
         in done.record["stack"]["digests"].values()
     )
+
+
+@pytest.mark.emulated
+def test_the_emulated_card_goes_along(sshd, zelit, tmp_path):
+    options = ["--device=emulated", "--adapter=v2", "-o", tmp_path / "run", *sshd.on("one")]
+    done = zelit("run", "buffer-ownership/used/transfer-shared.py", *options, env=sshd.env)
+    assert done.returncode == 0, done.stderr
+    assert "PASS: buffer-ownership/used/transfer-shared.py@v2 on one" in done.stdout
+    record = json.loads((tmp_path / "run/run.json").read_text())
+    assert f"SIMULATED: Intel's driver {record['device']['driver_release']} ran" in done.stderr
