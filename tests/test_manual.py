@@ -41,7 +41,8 @@ def readme_commands():
     for command in shown:
         if not any(part in command for part in NEEDS_A_HOST):
             installs = any(part in command for part in INSTALLS_OTHER_STACKS)
-            yield pytest.param(command, marks=[pytest.mark.stacks] * installs)
+            needs_the_card = [pytest.mark.emulated] * ("emulated" in command)
+            yield pytest.param(command, marks=[pytest.mark.stacks] * installs + needs_the_card)
 
 
 @pytest.fixture(scope="module")
