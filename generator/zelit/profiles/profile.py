@@ -25,6 +25,7 @@ PREFIX_START = "RAW-"
 PROBES, KEPT, TRANSFERRED = "probes", "kept", "transferred"
 
 _FORMAT = 1
+_PRESETS = {"8086:e20b": "battlemage"}  # of the reference device, where its kind is not its name
 _HEADER = "# Measured by `zelit generate --stack`; don't edit.\n"
 
 
@@ -78,7 +79,8 @@ class Profile:
     def name(self) -> str:
         key = self.key
         if key.backend is device.REFERENCE:
-            where = "integrated" if "integrated" in self.features else "discrete"
+            kind = "integrated" if "integrated" in self.features else "discrete"
+            where = _PRESETS.get(key.devices[0], kind)
         else:
             where = f"{'emulated ' if key.simulated else ''}{key.devices[0]} {key.driver_version}"
         return f"{key.stack} {key.adapter} {where}"

@@ -69,19 +69,24 @@ with case() as t:
 # RAW-4CCFD2-COUNT-1: ZE ---> zeMemFree
 # RAW-4CCFD2-NOT: ZE ---> zeMemFree
 #
-# 2025.3.3/v1/discrete, 2026.0.0/v1/discrete, 2026.1.2/v1/discrete, 2026.2.1/v1/discrete:
+# 2025.3.3/v1/discrete, 2026.0.0/v1/discrete, 2026.1.2/v1/discrete, 2026.2.1/v1/battlemage,
+# 2026.2.1/v1/discrete, 2026.2.1/v1/emulated/8086:e20b/1.15.39122,
+# 2026.2.1/v1/emulated/8086:e223/1.15.39122:
 # 1 kept + 1 transferred + 2 scratch + 0 probes = 4
 # RAW-4303F7: ] begin
 # RAW-4303F7-COUNT-4: [trace] zeMemFree
 # RAW-4303F7-NOT: [trace] zeMemFree
 #
-# 2025.3.3/v1/integrated, 2026.0.0/v1/integrated, 2026.1.2/v1/integrated, 2026.2.1/v1/integrated:
+# 2025.3.3/v1/integrated, 2026.0.0/v1/integrated, 2026.1.2/v1/integrated,
+# 2026.2.1/v1/emulated/8086:64a0/1.15.39122, 2026.2.1/v1/integrated:
 # 1 kept + 1 transferred + 4 scratch + 0 probes = 6
 # RAW-ACBEF9: ] begin
 # RAW-ACBEF9-COUNT-6: [trace] zeMemFree
 # RAW-ACBEF9-NOT: [trace] zeMemFree
 #
-# 2025.3.3/v2/discrete, 2026.0.0/v2/discrete, 2026.1.2/v2/discrete, 2026.2.1/v2/discrete:
+# 2025.3.3/v2/discrete, 2026.0.0/v2/discrete, 2026.1.2/v2/discrete, 2026.2.1/v2/battlemage,
+# 2026.2.1/v2/discrete, 2026.2.1/v2/emulated/8086:e20b/1.15.39122,
+# 2026.2.1/v2/emulated/8086:e223/1.15.39122:
 # 1 kept + 1 transferred + 2 scratch + 16 probes = 20
 # RAW-EDB0D3: ] begin
 # RAW-EDB0D3-COUNT-20: [trace] zeMemFree
@@ -93,7 +98,8 @@ with case() as t:
 # RAW-2A6EA8-COUNT-20: [trace] zeMemFree
 # RAW-2A6EA8-NOT: [trace] zeMemFree
 #
-# 2026.0.0/v2/integrated, 2026.1.2/v2/integrated, 2026.2.1/v2/integrated:
+# 2026.0.0/v2/integrated, 2026.1.2/v2/integrated, 2026.2.1/v2/emulated/8086:64a0/1.15.39122,
+# 2026.2.1/v2/integrated:
 # 1 kept + 1 transferred + 2 scratch + 16 probes = 20
 # RAW-2DBC95: ] begin
 # RAW-2DBC95-COUNT-20: [trace] zeMemFree
