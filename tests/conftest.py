@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sysconfig
@@ -130,3 +131,19 @@ def own_suite(tmp_path):
         "configure(config, lit_config, Path(__file__).parent)\n"
     )
     return folder
+
+
+@pytest.fixture(scope="session")
+def assemble():
+    """assemble(name, **blanks): spirv/NAME.spvasm as a binary, with each {blank} filled in."""
+    if not shutil.which("spirv-as"):
+        pytest.skip("needs spirv-as (Debian's spirv-tools)")
+
+    def run(name, **blanks):
+        text = (Path(__file__).parent / f"spirv/{name}.spvasm").read_text().format(**blanks)
+        command = ["spirv-as", "--target-env", "spv1.2", "-o", "-", "-"]
+        return subprocess.run(
+            command, input=text.encode(), stdout=subprocess.PIPE, check=True
+        ).stdout
+
+    return run

@@ -1,8 +1,6 @@
 import inspect
 import json
 import os
-import shutil
-import subprocess
 import textwrap
 from pathlib import Path
 
@@ -39,21 +37,5 @@ def play(on_stack):
         assert len(said) == len(says), said
         assert all(part in line for line, part in zip(said, says, strict=True)), said
         return result
-
-    return run
-
-
-@pytest.fixture(scope="session")
-def assemble():
-    """assemble(name, **blanks): spirv/NAME.spvasm as a binary, with each {blank} filled in."""
-    if not shutil.which("spirv-as"):
-        pytest.skip("needs spirv-as (Debian's spirv-tools)")
-
-    def run(name, **blanks):
-        text = (HERE / f"spirv/{name}.spvasm").read_text().format(**blanks)
-        command = ["spirv-as", "--target-env", "spv1.2", "-o", "-", "-"]
-        return subprocess.run(
-            command, input=text.encode(), stdout=subprocess.PIPE, check=True
-        ).stdout
 
     return run

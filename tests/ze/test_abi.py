@@ -7,18 +7,19 @@ from pathlib import Path
 
 import pytest
 
+from zelit.devices import debian
 from zelit.install import native
 from zelit.ze import header
 from zelit.ze.abi import ABI, Abi
 from zelit.ze.bindings import constant, struct
 
-HEADERS = Path("/usr/include/level_zero")
+DEBIANS = ["libze-dev", "libze-intel-gpu-dev"]  # the loader's headers, and the driver's own
 
 
-def compiles(tmp_path, lines):
+def compiles(tmp_path, lines, *flags):
     (tmp_path / "check.cpp").write_text("\n".join(["#include <cstddef>", *lines, ""]))
     command = [*native.compiler(), "-std=c++17", "-fsyntax-only", str(tmp_path / "check.cpp")]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run([*command, *flags], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 
 
@@ -31,12 +32,20 @@ def layout_checks(name):
         yield f"static_assert(sizeof({name}::{field.name}) == {place.size});"
 
 
-@pytest.fixture(scope="module")
-def official():
-    """The text of the system's headers, without comments."""
-    if not (HEADERS / "ze_api.h").exists():
+@pytest.fixture(scope="module", params=["host", pytest.param("unstable", marks=pytest.mark.emulated)])
+def headers(request):
+    """The folder with Level Zero's headers: the host's, or Debian unstable's current ones."""
+    root = Path("/") if request.param == "host" else debian.unpack(DEBIANS)
+    if request.param == "host" and not (root / "usr/include/level_zero/ze_api.h").exists():
         pytest.skip("needs Level Zero's headers (Debian's libze-dev)")
-    return re.sub(r"//.*", "", "".join(path.read_text() for path in HEADERS.glob("ze*.h")))
+    return root / "usr/include/level_zero"
+
+
+@pytest.fixture(scope="module")
+def official(headers):
+    """Their text, without comments."""
+    paths = [*headers.glob("ze*_api.h"), *headers.glob("ze*_ddi.h"), *headers.glob("*/zex_common.h")]
+    return re.sub(r"//.*", "", "".join(path.read_text() for path in paths))
 
 
 def test_the_c_and_ctypes_layouts_agree(tmp_path):
@@ -57,14 +66,16 @@ def test_a_mistyped_entry_is_refused():
         Abi("strukt ze_thing_t\n    uint32_t flags\n")
 
 
-def test_constants_and_layouts_match_the_official_headers(official, tmp_path):
+def test_constants_and_layouts_match_the_official_headers(headers, official, tmp_path):
     words = set(re.findall(r"\w+", official))
     constants = [name for group in (*ABI.enums.values(), ABI.stypes) for name in group]
     checks = [f"static_assert({name} == {constant(name)});" for name in constants if name in words]
     structs = [name for name in ABI.structs if name in words]
     assert len(checks) > 100 and len(structs) > 40
     checks += [line for name in structs for line in layout_checks(name)]
-    compiles(tmp_path, ["#include <level_zero/zes_api.h>", *checks])
+    # Not zex_graph.h, whose macros give three of ze_api.h's results the driver's older numbers.
+    paths = [headers / "zes_api.h", *headers.glob("*/zex_common.h")]
+    compiles(tmp_path, [*(f'#include "{path}"' for path in paths), *checks], f"-I{headers.parent}")
 
 
 def test_signatures_match_the_official_headers(official):
@@ -78,6 +89,7 @@ def test_signatures_match_the_official_headers(official):
     assert len(shared) > 75
     for returns, name, parameters in shared:
         theirs = [plain(re.sub(r"\w+$", "", text.strip())) for text in parameters.split(",")]
+        theirs = [c_type for c_type in theirs if c_type]  # `void` leaves an empty one
         ours = ABI.functions[name]
         assert (ours.returns, [plain(p.type) for p in ours.parameters]) == (returns, theirs), name
 

@@ -38,6 +38,15 @@ uint32_t registerIn(const Command& command, size_t word) {
 // Caches, preemption and the state of the execution units have no counterpart here.
 void noEffect(Streamer&, const Command&) {}
 
+bool stopsPrefetcher(const Command& check) {
+  return check.bit(0, 8) && check.bit(0, 0);
+}
+
+void arbitrationCheck(Streamer& streamer, const Command& command) {
+  if (command.bit(0, 8))
+    streamer.prefetching = !stopsPrefetcher(command);
+}
+
 void batchBufferStart(Streamer& streamer, const Command& command) {
   const uint64_t target = command.bit(0, 18) ? streamer.general(0) : command.address(1);
   if (command.bit(0, 22))
@@ -164,24 +173,31 @@ void copyMemoryMemory(Streamer& streamer, const Command& command) {
 }
 
 void stateBaseAddress(Streamer& streamer, const Command& command) {
-  if (command.bit(1, 0))
-    streamer.generalStateBase = command.address(1, 4096);
-  if (command.bit(10, 0))
-    streamer.instructionBase = command.address(10, 4096);
+  const auto update = [&](uint64_t& base, size_t word) {
+    if (command.bit(word, 0))
+      base = command.address(word, 4096);
+  };
+  update(streamer.bases.general, 1);
+  update(streamer.bases.surface, 4);
+  update(streamer.bases.dynamic, 6);
+  update(streamer.bases.instruction, 10);
+  update(streamer.bases.bindless, 16);
 }
 
-void blockCopyBlit(Streamer&, const Command&) {
-  unsupported("the emulated card has no images, and XY_BLOCK_COPY_BLT copies one");
+void bindingTablePoolAlloc(Streamer& streamer, const Command& command) {
+  streamer.bases.bindingTables = command.address(1, 4096);
 }
+
+using Execute = void (*)(Streamer&, const Command&);
 
 constexpr struct {
   uint32_t opcode;
-  void (*execute)(Streamer&, const Command&);
+  Execute action;
 } kCommands[] = {
     {mi(0x00), noEffect}, // MI_NOOP
     {mi(0x01), setPredicate},
     {mi(0x02), noEffect}, // MI_USER_INTERRUPT
-    {mi(0x05), noEffect}, // MI_ARB_CHECK
+    {mi(0x05), arbitrationCheck},
     {mi(0x08), noEffect}, // MI_ARB_ON_OFF
     {mi(0x09), noEffect}, // MI_MEM_FENCE
     {mi(0x0a), batchBufferEnd},
@@ -210,10 +226,17 @@ constexpr struct {
     {pipeline(1, 1, 0x04), noEffect}, // PIPELINE_SELECT
     {pipeline(2, 2, 0x00), noEffect}, // CFE_STATE
     {pipeline(2, 2, 0x08), computeWalker},
-    {pipeline(3, 1, 0x19), noEffect}, // 3DSTATE_BINDING_TABLE_POOL_ALLOC
+    {pipeline(3, 1, 0x19), bindingTablePoolAlloc},
     {pipeline(3, 2, 0x00), pipeControl},
     {kExecution << 29 | 3 << 26, noEffect}, // RESOURCE_BARRIER
 };
+
+Execute actionOf(const Command& command) {
+  for (const auto& known : kCommands)
+    if (known.opcode == opcodeOf(command[0]))
+      return known.action;
+  return nullptr;
+}
 
 } // namespace
 
@@ -224,15 +247,18 @@ uint32_t commandLength(uint32_t header) {
   return (header & (opcode == mi(0x26) ? 0x3f : 0xff)) + 2;
 }
 
+bool endsPrefetch(const Command& command) {
+  const Execute action = actionOf(command);
+  return action == batchBufferStart || action == batchBufferEnd || action == semaphoreWait ||
+         (action == arbitrationCheck && stopsPrefetcher(command));
+}
+
 void execute(Streamer& streamer, const Command& command) {
-  for (const auto& known : kCommands) {
-    if (known.opcode != opcodeOf(command[0]))
-      continue;
-    if (!streamer.skipping || known.execute == setPredicate)
-      known.execute(streamer, command);
-    return;
-  }
-  unknown("the command " + hex(command[0]));
+  const Execute action = actionOf(command);
+  if (!action)
+    unknown("the command " + hex(command[0]));
+  if (!streamer.skipping || action == setPredicate)
+    action(streamer, command);
 }
 
 } // namespace card

@@ -15,6 +15,9 @@ namespace {
 // A driver that waits asks about a ban twice a second.
 constexpr std::chrono::seconds kTimeToNoticeBan(2);
 
+std::atomic<bool> banned;
+thread_local bool servesQueue;
+
 // exit() destroys its thread's variables first, so this runs before any library's exit handlers:
 // those of the OpenCL runtime must not run while another thread is still starting it.
 struct KernelsFinishBeforeExit {
@@ -37,9 +40,17 @@ template <class Work> void startThread(Work work) {
 
 } // namespace
 
+bool isQueueThread() {
+  return servesQueue;
+}
+
+bool ExecQueue::isBanned() {
+  return banned;
+}
+
 void ExecQueue::submit(Batch batch) {
   thread_local KernelsFinishBeforeExit guard;
-  if (banned_)
+  if (closed_)
     throw Errno{ECANCELED};
   const std::lock_guard<std::mutex> held(mutex_);
   batches_.push_back(std::move(batch));
@@ -54,10 +65,6 @@ void ExecQueue::close() {
   changed_.notify_one();
 }
 
-bool ExecQueue::reportBan() {
-  return banReported_ = banned_.load();
-}
-
 std::optional<Batch> ExecQueue::nextBatch() {
   std::unique_lock<std::mutex> held(mutex_);
   changed_.wait(held, [&] { return closed_ || !batches_.empty(); });
@@ -69,6 +76,7 @@ std::optional<Batch> ExecQueue::nextBatch() {
 }
 
 void ExecQueue::serve() {
+  servesQueue = true;
   while (const std::optional<Batch> batch = nextBatch())
     run(*batch);
 }
@@ -83,15 +91,20 @@ void ExecQueue::run(const Batch& batch) {
     } catch (const Stop& stop) {
       if (closed_)
         return;
-      if (!banned_)
+      const bool isFirst = !banned;
+      if (isFirst)
         report(stop);
-      banned_ = true;
+      const bool isFatal = stop.kind == Stop::Kind::pageFault || stop.kind == Stop::Kind::reset;
+      if (isFatal)
+        close();
+      banned = true;
       doorbell::ring();
-      if (stop.kind == Stop::Kind::pageFault || stop.kind == Stop::Kind::reset)
-        return close();
-      // The card is at fault. A wait gets DEVICE_LOST; then the rest of the batch runs, so that a
+      if (isFatal)
+        return;
+      // The card is at fault. A wait gets DEVICE_LOST; then the rest of the work runs, so that a
       // program that only polls an event doesn't poll for ever.
-      doorbell::waitUntil([&] { return banReported_ || closed_; }, kTimeToNoticeBan);
+      if (isFirst)
+        doorbell::waitUntil([&] { return closed_.load(); }, kTimeToNoticeBan);
     }
   }
 }

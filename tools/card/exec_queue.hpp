@@ -19,6 +19,9 @@ struct Batch {
   std::vector<UserFence> fences; // written when it ends
 };
 
+// Whether this thread is one that serves a queue.
+bool isQueueThread();
+
 class ExecQueue : public std::enable_shared_from_this<ExecQueue> {
 public:
   explicit ExecQueue(std::shared_ptr<AddressSpace> space) : streamer_(std::move(space), closed_) {}
@@ -26,10 +29,9 @@ public:
   void submit(Batch batch);
   void close();
 
-  // A queue is banned once a command has stopped, and takes no more work.
-  bool isBanned() const { return banned_; }
-  // The same, when it is the driver that asks.
-  bool reportBan();
+  // Once a command has stopped, every queue counts as banned: another may be waiting for that one,
+  // and the driver asks only about the queue that it waits for.
+  static bool isBanned();
 
 private:
   void serve();
@@ -40,7 +42,7 @@ private:
   std::condition_variable changed_;
   std::deque<Batch> batches_;
   bool started_ = false;
-  std::atomic<bool> closed_ = false, banned_ = false, banReported_ = false;
+  std::atomic<bool> closed_ = false;
   Streamer streamer_;
 };
 

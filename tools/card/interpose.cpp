@@ -3,6 +3,7 @@
 #include "device_tree.hpp"
 #include "doorbell.hpp"
 #include "driver_image.hpp"
+#include "exec_queue.hpp"
 #include "ioctls.hpp"
 #include "kernel_finder.hpp"
 #include "report.hpp"
@@ -156,6 +157,12 @@ INTERPOSE(void*, mmap, void* address, size_t size, int protection, int flags, in
 INTERPOSE(void*, mmap64, void* address, size_t size, int protection, int flags, int descriptor,
           off_t offset) {
   return card_mmap(address, size, protection, flags, descriptor, offset);
+}
+
+// The OpenCL runtime's compiler would take SIGSEGV from the driver, which migrates shared memory by
+// it, and would report each migration as its own crash.
+INTERPOSE(int, sigaction, int signal, const void* action, void* previous) {
+  return NEXT(sigaction)(signal, isQueueThread() ? nullptr : action, previous);
 }
 
 // The driver spins on this while it waits for the GPU, which here needs the same cores.

@@ -213,7 +213,7 @@ void execQueueDestroy(Card& card, drm_xe_exec_queue_destroy& request) {
 void execQueueGetProperty(Card& card, drm_xe_exec_queue_get_property& request) {
   if (request.property != DRM_XE_EXEC_QUEUE_GET_PROPERTY_BAN)
     unknown("exec queue property " + std::to_string(request.property));
-  request.value = card.queues.get(request.exec_queue_id)->reportBan();
+  request.value = card.queues.get(request.exec_queue_id)->isBanned();
 }
 
 void exec(Card& card, drm_xe_exec& request) {

@@ -112,9 +112,6 @@ std::string source() {
 void run(const opencl::Program& program, opencl::Launch launch, const AddressSpace& space) {
   static void* const scratch = mmap(nullptr, 16 * MiB, PROT_READ | PROT_WRITE,
                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  // A program has one variable for the state, and the runner takes one kernel at a time anyway.
-  static std::mutex oneAtATime;
-  const std::lock_guard<std::mutex> turn(oneAtATime);
   void* const variable = program.global("zelit_mmu").address;
   if (!variable)
     throw Exiting{};

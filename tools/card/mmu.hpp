@@ -19,7 +19,8 @@ enum Mode : uint32_t {
 // The function, in OpenCL C.
 std::string source();
 
-// Runs the kernel. If it touched an address that isn't mapped, a page fault follows.
+// Runs the kernel. If it touched an address that isn't mapped, a page fault follows. A program
+// takes one launch at a time.
 void run(const opencl::Program& program, opencl::Launch launch, const AddressSpace& space);
 
 } // namespace card::mmu

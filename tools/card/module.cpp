@@ -3,6 +3,7 @@
 #include "instrument.hpp"
 #include "mmu.hpp"
 #include "report.hpp"
+#include "variables.hpp"
 
 #include <cstring>
 
@@ -34,8 +35,9 @@ std::string Module::specialized() const {
 const spirv::EntryPoint& Module::entryPoint(const std::string& name) {
   const std::lock_guard<std::mutex> held(mutex_);
   if (zebin.section(".spv").empty())
-    unsupported("the emulated card runs a kernel's SPIR-V, and the binary of " + name +
-                " has none");
+    unsupported("the emulated card runs a kernel's SPIR-V, which a module that was linked from "
+                "several lacks. The binary of " +
+                name + " has none");
   if (!interface_)
     interface_ = spirv::readInterface(std::string(zebin.section(".spv")));
   for (const spirv::EntryPoint& entry : interface_->entryPoints)
@@ -44,15 +46,18 @@ const spirv::EntryPoint& Module::entryPoint(const std::string& name) {
   unknown("the kernel " + name + ", which is not in its binary's SPIR-V");
 }
 
-void Module::run(const opencl::Launch& launch, const AddressSpace& space) {
-  {
-    const std::lock_guard<std::mutex> held(mutex_);
-    if (!program_)
-      program_.emplace(std::vector<opencl::Source>{
-          {instrument(specialized()), ""},
-          {mmu::source() + kCompilerBuiltIns, "-cl-std=CL2.0", /*isOpenClC=*/true}});
-  }
+void Module::run(const opencl::Launch& launch, const AddressSpace& space, uint64_t variables) {
+  const std::lock_guard<std::mutex> held(mutex_); // a program has one set of variables
+  if (!program_)
+    program_.emplace(std::vector<opencl::Source>{
+        {instrument(specialized()), ""},
+        {mmu::source() + kCompilerBuiltIns, "-cl-std=CL2.0", /*isOpenClC=*/true}});
+  std::optional<Variables> copied;
+  if (variables)
+    copied.emplace(zebin, *program_, space, variables);
   mmu::run(*program_, launch, space);
+  if (copied)
+    copied->writeBack();
 }
 
 } // namespace card

@@ -14,8 +14,9 @@ public:
 
   const spirv::EntryPoint& entryPoint(const std::string& name);
 
-  // Returns when the kernel has finished. Its pointers are addresses in `space`.
-  void run(const opencl::Launch& launch, const AddressSpace& space);
+  // Returns when the kernel has finished. Its pointers are addresses in `space`, and so is
+  // `variables`, which is 0 if the kernel uses none of the module's.
+  void run(const opencl::Launch& launch, const AddressSpace& space, uint64_t variables);
 
   const Zebin zebin;
   const std::vector<KernelInfo> kernels;

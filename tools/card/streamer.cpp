@@ -10,6 +10,8 @@
 namespace card {
 namespace {
 
+constexpr size_t kPrefetchedCommands = 64;
+
 // The driver may name a register by its place in the copy or the compute engine's block.
 uint32_t withinEngine(uint32_t offset) {
   const uint32_t block = offset & ~0xfff;
@@ -29,16 +31,25 @@ std::string Command::bytes(size_t word, size_t count) const {
   return {reinterpret_cast<const char*>(&words_[word]), count};
 }
 
-Command Streamer::fetch() {
-  std::vector<uint32_t> words(commandLength(space_->load<uint32_t>(*next_)));
-  space_->read(*next_, words.data(), words.size() * sizeof(uint32_t));
-  *next_ += words.size() * sizeof(uint32_t);
-  return Command(std::move(words));
+// The driver counts on this: it reuses a command buffer as soon as the buffer's last signal is
+// written, though the jump out of the buffer comes after that.
+void Streamer::fetchAhead() {
+  while (fetched_.empty() || (prefetching && fetched_.size() < kPrefetchedCommands &&
+                              !endsPrefetch(fetched_.back()) && space_->find(*next_))) {
+    std::vector<uint32_t> words(commandLength(space_->load<uint32_t>(*next_)));
+    space_->read(*next_, words.data(), words.size() * sizeof(uint32_t));
+    *next_ += words.size() * sizeof(uint32_t);
+    fetched_.emplace_back(std::move(words));
+  }
 }
 
 void Streamer::run() {
-  while (next_ && !closed_)
-    execute(*this, fetch());
+  while (next_ && !closed_) {
+    fetchAhead();
+    const Command command = std::move(fetched_.front());
+    fetched_.pop_front();
+    execute(*this, command);
+  }
 }
 
 void Streamer::call(uint64_t address) {

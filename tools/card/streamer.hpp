@@ -5,6 +5,7 @@
 #include "address_space.hpp"
 
 #include <atomic>
+#include <deque>
 #include <functional>
 
 namespace card {
@@ -42,6 +43,11 @@ enum Register : uint32_t {
   kGeneralRegisters = 0x2600,
 };
 
+// The addresses from which the offsets in a walker and its payload count.
+struct StateBases {
+  uint64_t general = 0, surface = 0, dynamic = 0, instruction = 0, bindless = 0, bindingTables = 0;
+};
+
 class Streamer {
 public:
   Streamer(std::shared_ptr<AddressSpace> space, const std::atomic<bool>& closed)
@@ -64,15 +70,17 @@ public:
 
   const AddressSpace& space() const { return *space_; }
 
-  bool skipping = false; // by MI_SET_PREDICATE
-  uint64_t generalStateBase = 0, instructionBase = 0;
+  bool prefetching = true; // by MI_ARB_CHECK
+  bool skipping = false;   // by MI_SET_PREDICATE
+  StateBases bases;
 
 private:
-  Command fetch();
+  void fetchAhead();
 
   const std::shared_ptr<AddressSpace> space_;
   const std::atomic<bool>& closed_;
-  std::optional<uint64_t> next_, return_;
+  std::deque<Command> fetched_;
+  std::optional<uint64_t> next_, return_; // `next_` is past what is fetched
   std::map<uint32_t, uint32_t> registers_;
 };
 

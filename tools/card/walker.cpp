@@ -18,6 +18,8 @@ enum Word : size_t {
   kLocalMaximum = 6,
   kGroupCounts = 7,
   kKernelStart = 19,
+  kSamplers = 22,
+  kBindingTable = 23,
   kThreadGroup = 24,
   kPostSync = 27,
   kInlineData = 32,
@@ -29,22 +31,24 @@ bool makesLocalIds(const Command& walker) {
   return walker.bit(kDispatch, 29);
 }
 
-Payload payloadOf(const Streamer& streamer, const Command& walker, const KernelInfo& kernel) {
-  std::string bytes = walker.bit(kDispatch, 25) ? walker.bytes(kInlineData, kInlineBytes) : "";
-  const size_t inlined = bytes.size();
-  for (const PayloadField& field : kernel.payload)
-    bytes.resize(std::max<size_t>(bytes.size(), field.offset + field.size));
-  streamer.space().read(streamer.generalStateBase + (walker[kIndirectDataStart] & ~63u),
-                        bytes.data() + inlined, bytes.size() - inlined);
-  return {kernel, bytes};
-}
-
 size_t localMemoryOf(const Command& walker) {
   constexpr size_t kKiB[] = {0, 1, 2, 4, 8, 16, 32, 64, 24, 48, 96, 128};
   const uint32_t code = walker.bits(kThreadGroup, 16, 20);
   if (code >= std::size(kKiB))
     unknown("the local memory size " + hex(code));
   return kKiB[code] * 1024;
+}
+
+Payload payloadOf(const Streamer& streamer, const Command& walker, const KernelInfo& kernel) {
+  std::string bytes = walker.bit(kDispatch, 25) ? walker.bytes(kInlineData, kInlineBytes) : "";
+  const size_t inlined = bytes.size();
+  for (const PayloadField& field : kernel.payload)
+    bytes.resize(std::max<size_t>(bytes.size(), field.offset + field.size));
+  streamer.space().read(streamer.bases.general + (walker[kIndirectDataStart] & ~63u),
+                        bytes.data() + inlined, bytes.size() - inlined);
+  return {kernel, bytes, localMemoryOf(walker),
+          streamer.bases.bindingTables + (walker.bits(kBindingTable, 5, 20) << 5),
+          streamer.bases.dynamic + (walker[kSamplers] & ~31u)};
 }
 
 Size3 groupSizeOf(const Command& walker, const Payload& payload, const spirv::EntryPoint& entry) {
@@ -82,17 +86,19 @@ void launchKernel(Streamer& streamer, const Command& walker) {
                                            : walker[kGroupCounts + axis]))
       return;
   const Mapping code =
-      streamer.space().require(streamer.instructionBase + (walker[kKernelStart] & ~63u), false);
+      streamer.space().require(streamer.bases.instruction + (walker[kKernelStart] & ~63u), false);
   const auto [module, kernel] = kernel_finder::find({code.memory, code.size});
   const spirv::EntryPoint& entry = module.entryPoint(kernel.name);
   const Payload payload = payloadOf(streamer, walker, kernel);
-  opencl::Launch launch = {kernel.name, payload.arguments(entry, localMemoryOf(walker)),
+  Images images(streamer.space());
+  opencl::Launch launch = {kernel.name, payload.arguments(entry, streamer, images),
                            payload.triple("global_id_offset", 0).value_or(Size3{}), groups,
                            groupSizeOf(walker, payload, entry)};
   for (size_t axis = 0; axis < 3; ++axis)
     launch.globalSize[axis] *= launch.groupSize[axis];
   if (module.isDrivers || plantFault(streamer, launch, entry))
-    module.run(launch, streamer.space());
+    module.run(launch, streamer.space(), payload.address("global_base"));
+  images.writeBack();
 }
 
 void signalEnd(const AddressSpace& space, const Command& walker, uint64_t start) {

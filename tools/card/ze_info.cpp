@@ -29,6 +29,20 @@ struct Line {
   }
 };
 
+std::vector<Line> linesUnder(std::string_view topKey, std::string_view text) {
+  std::vector<Line> lines;
+  bool inside = false;
+  for (size_t at = 0, end; at < text.size(); at = end + 1) {
+    end = std::min(text.find('\n', at), text.size());
+    const Line line(text.substr(at, end - at));
+    if (line.indent == 0)
+      inside = line.key == topKey;
+    else if (inside && !line.key.empty())
+      lines.push_back(line);
+  }
+  return lines;
+}
+
 void readField(PayloadField& field, const Line& line) {
   if (line.key == "arg_type")
     field.type = line.value;
@@ -42,6 +56,8 @@ void readField(PayloadField& field, const Line& line) {
     field.size = line.number();
   else if (line.key == "arg_index")
     field.argument = line.number();
+  else if (line.key == "sampler_index")
+    field.sampler = line.number();
   else if (line.key == "source_offset")
     field.offsetInArgument = line.number();
 }
@@ -50,15 +66,9 @@ void readField(PayloadField& field, const Line& line) {
 
 std::vector<KernelInfo> readZeInfo(std::string_view text) {
   std::vector<KernelInfo> kernels;
-  std::string_view section, part; // the keys above the line: at the top, and within a kernel
+  std::string_view part; // the kernel's key that the line is under
   size_t kernelIndent = 0;
-  for (size_t at = 0, end; at < text.size(); at = end + 1) {
-    end = std::min(text.find('\n', at), text.size());
-    const Line line(text.substr(at, end - at));
-    if (line.indent == 0)
-      section = line.key;
-    if (line.indent == 0 || line.key.empty() || section != "kernels")
-      continue;
+  for (const Line& line : linesUnder("kernels", text)) {
     if (kernels.empty() || (line.indent == kernelIndent && line.startsItem)) {
       kernels.emplace_back();
       kernelIndent = line.indent;
@@ -73,9 +83,27 @@ std::vector<KernelInfo> readZeInfo(std::string_view text) {
       if (line.startsItem || kernel.payload.empty())
         kernel.payload.emplace_back();
       readField(kernel.payload.back(), line);
+    } else if (part == "binding_table_indices") {
+      if (line.startsItem || kernel.bindings.empty())
+        kernel.bindings.emplace_back();
+      if (line.key == "arg_index")
+        kernel.bindings.back().argument = line.number();
+      else if (line.key == "bti_value")
+        kernel.bindings.back().slot = line.number();
     }
   }
   return kernels;
+}
+
+std::map<std::string, std::string> readHostNames(std::string_view text) {
+  std::map<std::string, std::string> names;
+  std::string symbol;
+  for (const Line& line : linesUnder("global_host_access_table", text))
+    if (line.key == "device_name")
+      symbol = line.value;
+    else if (line.key == "host_name")
+      names[symbol] = line.value;
+  return names;
 }
 
 } // namespace card

@@ -17,6 +17,11 @@ template <class T> T recordAt(std::string_view bytes, uint64_t offset) {
   return record;
 }
 
+std::string_view textAt(std::string_view table, size_t offset) {
+  table.remove_prefix(std::min(offset, table.size()));
+  return table.substr(0, table.find('\0'));
+}
+
 } // namespace
 
 uint64_t Zebin::sizeFromHeader(std::string_view bytes) {
@@ -40,8 +45,7 @@ std::optional<Zebin> Zebin::read(std::string_view bytes) {
   Zebin zebin;
   for (uint32_t index = 0; index < header.e_shnum; ++index) {
     const Elf64_Shdr section = entry(index);
-    const std::string_view name = names.substr(std::min<size_t>(section.sh_name, names.size()));
-    zebin.sections_[name.substr(0, name.find('\0'))] = content(section);
+    zebin.sections_[zebin.names_.emplace_back(textAt(names, section.sh_name))] = content(section);
   }
   return zebin;
 }
@@ -72,6 +76,22 @@ bool Zebin::isLoadedAt(const KernelInfo& kernel, uint32_t skipped, std::string_v
     }
   }
   return code.compare(skipped, code.npos, loaded, 0, code.size() - skipped) == 0;
+}
+
+// The segment has the variables with initial values, and then those that start as zeros.
+std::vector<Zebin::Variable> Zebin::variables() const {
+  std::vector<Variable> found;
+  const std::string_view symbols = section(".symtab");
+  for (size_t at = 0; at < symbols.size(); at += sizeof(Elf64_Sym)) {
+    const auto symbol = recordAt<Elf64_Sym>(symbols, at);
+    const std::string_view home = symbol.st_shndx < names_.size() ? names_[symbol.st_shndx] : "";
+    if (home != ".data.global" && home != ".bss.global")
+      continue;
+    const uint64_t start = home == ".bss.global" ? section(".data.global").size() : 0;
+    found.push_back({std::string(textAt(section(".strtab"), symbol.st_name)),
+                     start + symbol.st_value, symbol.st_size});
+  }
+  return found;
 }
 
 } // namespace card

@@ -28,7 +28,16 @@ public:
   // Whether `loaded` starts with the kernel's code from `skipped` on, as the driver would patch it.
   bool isLoadedAt(const KernelInfo& kernel, uint32_t skipped, std::string_view loaded) const;
 
+  struct Variable {
+    std::string name;
+    uint64_t offset, size; // in the segment that the driver makes of them
+  };
+
+  // Those that a kernel can write.
+  std::vector<Variable> variables() const;
+
 private:
+  std::vector<std::string_view> names_; // of the sections, in order
   std::map<std::string_view, std::string_view> sections_;
 };
 

@@ -145,7 +145,8 @@ private:
       return defineValue(operands[0], element.size * ids_[operands[2]].constant, element.alignment);
     }
     case OpTypeImage:
-      ids_[operands[0]].asParameter = {Parameter::Kind::image, sizeof(void*)};
+      ids_[operands[0]].asParameter = {Parameter::Kind::image, sizeof(void*), operands[2] + 1,
+                                       operands[4] != 0};
       return;
     case OpTypeSampler:
       ids_[operands[0]].asParameter = {Parameter::Kind::sampler, sizeof(void*)};

@@ -20,7 +20,9 @@ struct Parameter {
   };
 
   Kind kind;
-  size_t size; // of a value, a pointer or a handle
+  size_t size;             // of a value, a pointer or a handle
+  uint32_t dimensions = 0; // an image's; more than 3 for the kinds that aren't plain
+  bool layered = false;
 };
 
 struct EntryPoint {
