@@ -94,6 +94,12 @@ def test_a_call_that_is_open_when_the_gpu_times_out_hangs(findings):
             TRACEBACK.format(r"C:\py\site-packages\torch\nn.py") + "ValueError: bad shape",
             *("exception", layers.LIBRARY, "in PyTorch (step, nn.py:3)"),
         ),
+        (
+            r'OSError: [WinError 126] Not found. Error loading "C:\py\c10_xpu.dll" or one of its',
+            *("setup", layers.INSTALLATION, "c10_xpu.dll, or a DLL"),
+        ),
+        ("( 7) |CCL_ERROR| a.cpp:1 f: condition failed", "runtime-error", layers.LIBRARY, "oneCCL"),
+        ("a.c:1: Libomptarget fatal error 1: failure", "runtime-error", layers.LIBRARY, "OpenMP"),
         ("zelit-card: error: the card doesn't know X", "card-error", layers.CARD, "know X"),
         ("zelit-card: unsupported: images", "card-unsupported", layers.CARD, "images"),
         ("zelit-card: page fault: a copy read 0x10", "page-fault", layers.CALLER, "read 0x10"),
@@ -118,6 +124,7 @@ def test_a_message_has_its_kind_and_its_layer(findings, text, kind, layer, words
         ("zeMemFree returned 0x7FFFFFFE", "zeMemFree", "UNKNOWN"),
         ("zeMemFree, code: ZE_RESULT_ERROR_INVALID_ARGUMENT", "zeMemFree", "INVALID_ARGUMENT"),
         ("zeMemGetIpcHandle: ZE_RESULT_ERROR_UNKNOWN", "zeMemGetIpcHandle", "UNKNOWN"),
+        ("Native API returns: -996 (Command failed to enqueue)", None, "COMMAND_EXECUTION_FAILURE"),
         ("ZE_RESULT_ERROR_DEVICE_LOST", None, "DEVICE_LOST"),
         ("Native API failed. Native API returns: -999 (Unknown PI error)", None, "UNKNOWN"),
     ],
@@ -253,8 +260,14 @@ def test_a_failed_load_is_a_note_if_a_device_appears_after_it(captured, explaine
             "/l/libsycl.so.8(+0x1a2)[0x7f02]\n./a.out(main+0x10)[0x4001]",
             *(None, layers.SYCL, "libsycl.so.8"),
         ),
+        (
+            "* thread #1, stop reason = signal SIGABRT\n"
+            "  * frame #0: 0x01 libc.so.6`abort at a.c:6\n"
+            "    frame #1: 0x02 libze_intel_gpu.so.1`zeMemFree(p=0x1) at mem.cpp:5:1",
+            *("zeMemFree", layers.DRIVER, "SIGABRT"),
+        ),
     ],
-    ids=["gdb", "threads", "julia", "julia-signal", "go", "glibc"],
+    ids=["gdb", "threads", "julia", "julia-signal", "go", "glibc", "lldb"],
 )
 def test_a_backtrace_gives_the_call_and_the_layer(findings, text, call, layer, words):
     (finding,) = findings(text)

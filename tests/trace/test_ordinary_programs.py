@@ -91,6 +91,14 @@ def test_events_that_leak_while_another_thread_is_in_ur_are_the_programs(traced,
     )
 
 
+@pytest.mark.emulated
+def test_on_intels_driver_a_correct_program_is_clean_and_labelled(traced, explained):
+    report = traced("--device", "emulated", "--", "python", PROGRAMS / "grows.py")
+    assert (report["status"], report["verdict"], report["simulated"]) == (0, "clean", True)
+    assert "Intel's driver 2" in report["simulation"]
+    assert explained(Path(report["log"]).read_bytes())["simulated"]
+
+
 def test_growth_is_reported_and_so_is_whose_python_ran(traced):
     own = Path(sys.executable).parent
     active = {"VIRTUAL_ENV": str(own.parent), "PATH": f"{own}:/usr/bin:/bin"}

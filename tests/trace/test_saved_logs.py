@@ -126,7 +126,7 @@ def test_a_gzip_file_that_stops_short_is_read_as_far_as_it_goes(captured, explai
     [
         (lambda: b"a\n" + b"x" * (logs.MAX_LINE + 1) + b"\n", "line 2 is longer than"),
         (lambda: gzip.compress(b"\n" * (16 << 20)), "500 times its size"),
-        (lambda: b"\x1f\x8b" + b"junk" * 9, "is damaged"),
+        (lambda: b"\x1f\x8b\x08" + b"junk" * 9, "is damaged"),
         (lambda: lzma.compress(b"\n" * (16 << 20), preset=0), "500 times its size"),
         (lambda: zipped(log=b"\n" * (16 << 20)), "500 times its size"),
         (lambda: b"PK\x03\x04", "is damaged"),
@@ -170,7 +170,8 @@ def test_a_mangled_log_gets_an_answer_that_is_safe_to_print(captured, name, rand
         index = random.randrange(len(lines))
         line, cut = lines[index], random.randrange(200)
         lines[index] = line[:cut] + noise + random.choice([line, *lines[::20]])[cut:]
-    explanation = reading.explain(io.BytesIO(b"\n".join([b"log", *lines])), "log")
+    text = b"\n".join([b"log " * 2000, *lines])  # so that a short one stays mostly text
+    explanation = reading.explain(io.BytesIO(text), "log")
     for output in (rendering.as_text(explanation), rendering.as_json(explanation)):
         assert re.fullmatch(r"[ -~\n]+", output)
     assert all(1 <= item.line <= explanation.lines for item in explanation.findings)

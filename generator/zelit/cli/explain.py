@@ -1,5 +1,6 @@
 """`zelit explain`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -20,14 +21,16 @@ from zelit.explain.reading import explain
 def command(log: str, as_json: bool) -> None:
     """Say what LOG, or standard input, shows and what it can't.
 
-    It reads the Level Zero loader's log, UR_L0_DEBUG, SYCL_UR_TRACE, SYCL_PI_TRACE, leak tables,
-    unitrace, onetrace, ze_tracer, sycl-ls and error messages, in any mixture.
+    It reads traces (the Level Zero loader's, UR's, PI's, unitrace's, onetrace's, iprof's), the
+    kernel's log, backtraces, leak tables, sycl-ls and error messages, in any mixture. LOG may be
+    JSON lines, and packed with gzip, bzip2, xz, zstd or zip.
 
     Exit status: 0 no fault found, 1 a finding, 2 a refused log. The limits are 1 MiB for a line,
     and for a packed log 4 GiB unpacked or 500 times its size.
 
     Example: zelit explain job-output.log.gz
     """
+    gc.set_threshold(100_000)  # a long log makes millions of objects, and hardly a cycle
     explanation = _of_stdin() if log == "-" else _of_file(Path(log))
     click.echo((rendering.as_json if as_json else rendering.as_text)(explanation))
     if explanation.verdict == FAULT:

@@ -66,7 +66,8 @@ def command(
             path.unlink(missing_ok=True)
     if as_json:
         kept = str(path) if is_kept else None
-        text = rendering.as_json(explanation, control=subject.swaps, status=status, log=kept)
+        more = {"control": subject.swaps, "simulation": subject.simulation}
+        text = rendering.as_json(explanation, **more, status=status, log=kept)
     else:
         head = rendering.printable(f"zelit: {subject.description}")
         tail = [rendering.printable(f"The trace is in {path}")] if is_kept else []

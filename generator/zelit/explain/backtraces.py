@@ -18,7 +18,8 @@ _RUNTIME_CALL = re.compile(r"(?:^|::)((?:ur|piext|pi)[A-Z]\w+)$")
 _DYING = re.compile(r"signal handler called|^(?:__GI_)?(?:abort|raise|gsignal)$|__assert_fail")
 # These frames are on the way to a death or a wait, and never its cause.
 _SYSTEM = re.compile(
-    r"lib(?:c|m|dl|pthread|stdc\+\+|gcc_s|asan|ffi|ucs|python[\d.]*|julia[\w-]*)[.-][\d.]*so|ld-linux"
+    r"lib(?:c|m|cxxrt|c\+\+\w*|dl|pthread|stdc\+\+|gcc_s|asan|ffi|ucs|python[\d.]*|julia[\w-]*)"
+    r"[.-][\d.]*so|ld-linux"
     r"|sysdeps/|nptl/|stdlib/|assert/|malloc/|libsupc\+\+|ntdll|KERNELBASE|ucrtbase|\[vdso\]"
     r"|signal handler|^__(?:GI|cxa|cxx|pthread|libc|assert|restore|gnu)|^(?:abort|raise|gsignal) "
     r"|^std::|[Bb]acktrace|[Ss]tack[Tt]race|[Ss]ig(?:nal)?_?[Hh]andl|c10::(?:Error|detail)"

@@ -136,6 +136,8 @@ class Messages:
             item.quote(raised.quote)
             if trace and not item.backtrace:
                 _describe(trace, item)
+        for cut in list(tracebacks)[:1]:
+            self.notes.append(f"The traceback at line {cut.line} is cut off before its exception.")
 
     def _of_native(
         self, traces: list[Backtrace], at_line: dict[int, Item], was_stopped: bool

@@ -3,22 +3,18 @@
 import io
 import itertools
 import re
-import shutil
-import tempfile
-import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
 
 import filetype
 import webencodings
-from xopen import xopen
 
 MAX_UNPACKED = 4 << 30  # bytes of a packed file; a plain one has no limit
 MAX_RATIO = 500
 _RATIO_FROM = 8 << 20
 _CHUNK = 256 << 10
 _PIECE = 512  # a read that meets the end of cut data is lost, and the last lines matter most
-_NOT_TEXT = re.compile("[\x01-\x06\x0e-\x19\x1c-\x1e]")  # a tenth of random bytes
+_NOT_TEXT = re.compile("[\x01-\x06\x0e-\x19\x1c-\x1e]")  # a twelfth of random bytes
 
 
 class Refusal(Exception):
@@ -50,15 +46,21 @@ def files(stream: IO[bytes]) -> Iterator[tuple[str | None, Iterator[bytes]]]:
     """The unpacked bytes of the log itself, or of each file in a zip archive, with its name."""
     counted = _Counted(stream)
     buffered = io.BufferedReader(counted, _CHUNK)
-    if filetype.guess_extension(buffered.peek()) != "zip":
-        yield None, _unpacked(buffered, _Limit(counted))
-        return
-    with (
-        tempfile.TemporaryFile() as copy
-    ):  # an archive's index is at its end, and a pipe can't seek
+    if filetype.guess_extension(buffered.peek()) == "zip":
+        return _members(buffered, _Limit(counted))
+    return iter([(None, _unpacked(buffered, _Limit(counted)))])
+
+
+def _members(buffered: IO[bytes], limit: "_Limit") -> Iterator[tuple[str, Iterator[bytes]]]:
+    import shutil
+    import tempfile
+    import zipfile
+
+    # An archive's index is at its end, and a pipe can't seek.
+    with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(buffered, copy)
         try:
-            archive, limit = zipfile.ZipFile(copy), _Limit(counted)
+            archive = zipfile.ZipFile(copy)
             for member in archive.infolist():
                 if not member.is_dir():
                     yield (
@@ -86,7 +88,7 @@ def check_size(stream: IO[bytes]) -> None:
 def decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     head = next(chunks, b"")
     start = webencodings.decode(head, "utf-8")[0].replace("\0", "")
-    if len(_NOT_TEXT.findall(start)) > 1 + len(start) // 50:
+    if len(_NOT_TEXT.findall(start)) > 1 + len(start) // 30:
         kind = filetype.guess_extension(head)
         looks = f" (it looks like a {kind} file)" if kind else ""
         if kind == "elf":
@@ -110,11 +112,15 @@ class _Limit:
         raise Refusal(f"it unpacks beyond the limit of {limit}; if it is a log, unpack it first")
 
 
-def _unpacked(stream: IO[bytes], limit: _Limit) -> Iterator[bytes]:
+def _unpacked(stream: "io.BufferedReader[_Counted]", limit: _Limit) -> Iterator[bytes]:
     """An EOFError says that the packed data stops short."""
     chunk = bytearray()
     try:
-        file: Any = xopen(stream, "rb", threads=0)
+        file: Any = stream
+        if filetype.is_archive(stream.peek()):
+            from xopen import xopen  # its import takes longer than most plain logs do
+
+            file = xopen(stream, "rb", threads=0)
         while piece := file.read1(_CHUNK if file is stream else _PIECE):
             chunk += piece
             if len(chunk) >= _CHUNK:

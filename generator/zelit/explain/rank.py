@@ -33,6 +33,7 @@ _ASKED = {
     "zeDriverGetProperties",
     *(call for call, kind in LIFETIMES.items() if kind in (MODULE, KERNEL)),
 }
+_WORK = {*calls.LAUNCHES, *calls.COPIES}
 _FOLLOWED = {*calls.MODELLED, *calls.LAUNCHES, *calls.COPIES, *calls.USES, *_ASKED}
 
 
@@ -145,6 +146,10 @@ class Rank:
             if event.call == arguments.SET:
                 self._nulls.set(event, entry)
             return
+        if event.call in _WORK and event.result == SUCCESS and self._is_routine(process):
+            process.usage.work += 1
+            ledger.entries.pop(event.thread, None)
+            return
         entry = ledger.entries.get(event.thread)
         if entry and entry.call != event.call:  # one that has no return line
             del ledger.entries[event.thread]
@@ -163,6 +168,12 @@ class Rank:
             self._collect(process, event)
         elif event.result not in results.ANSWERS:
             self.failures.driver_declined(event)
+
+    def _is_routine(self, process: Process) -> bool:
+        """With one context and no markers, a launch or a copy can't be a finding."""
+        ledger = process.ledger
+        is_watched = self.is_case or ledger.objects.has_two_contexts or self._nulls.by_kernel
+        return ledger.has_values and not is_watched
 
     def _called_within_ur(self, process: Process, event: Entry | Return) -> None:
         thread, runtime = event.thread, self.runtime

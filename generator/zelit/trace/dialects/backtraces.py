@@ -2,6 +2,7 @@
 
 import re
 
+from zelit.trace.dialects import prefixes
 from zelit.trace.dialects.form import Form
 from zelit.trace.remarks import BacktraceStart, Frame, Remark
 
@@ -10,6 +11,7 @@ UNNAMED, NULL = "??", "address 0"
 _ADDRESS = r"0x[\da-fA-F]{1,16}"
 _LIBRARY = r"[^\s()`]{0,300}\.(?:so|dll)[\d.]{0,32}"
 _PLACE = re.compile(rf" (?:from|at) (\S{{1,300}})\s*$| \(({_LIBRARY}) ?\+ ?0x| in ({_LIBRARY})\)")
+_LLDB = re.compile(r"([^\s`]{1,200})`([^\s(]{1,400})")
 _NAME = re.compile(
     r"(?:\(anonymous namespace\)|operator\(\)|[^(<\s]|<[^(]{0,400}>| (?![(+]|at |from ))*"
 )
@@ -19,6 +21,8 @@ def _numbered(line: int, match: re.Match[str]) -> Remark | None:
     """gdb, the sanitizers, systemd-coredump, LLVM and PyTorch differ in little but the place."""
     number, address, rest = match.groups()
     place = _PLACE.search(f" {rest}")
+    if by_lldb := _LLDB.match(rest):
+        return Frame(line, by_lldb[2], by_lldb[1], int(number or 0))
     if not (address or place or rest.startswith("<signal") or re.match(r"[\w:~<>]+ \(\w+=", rest)):
         return None
     name = _NAME.match(rest)
@@ -67,7 +71,10 @@ FORMS = [
     _frame('File "', _PYTHON + r"(?:, in (?P<function>\S{1,200})|$)", is_outermost_first=True),
     _frame('File "', _PYTHON + r" in (?P<function>\S{1,200})"),  # faulthandler
     # Julia: after an exception, in two lines; and after a signal.
-    _frame("] ", r"^\[(?P<number>\d{1,4})\] (?P<function>[^\s(]{1,200})"),
+    _frame(
+        prefixes.JULIA_FRAME,
+        prefixes.JULIA_FRAME + r" (?P<number>\d{1,7}) (?P<function>[^\s(]{1,200})",
+    ),
     _frame(".jl:", r"^\s*@ (?:\S{1,200} )?(?P<place>\S{1,300}\.jl:\d{1,9})"),
     _frame(
         " at ",

@@ -30,6 +30,7 @@ _NAMES_ANOTHER_THING = re.compile(
     re.I,
 )
 _UNIT = re.compile(r" ?(?:bytes|B|elements|[num]?s)\b|-0x|\.\d")
+_PIS_WORDS = {"(The plugin has": "-996", "(Command failed": "-997", "(Function exists": "-998"}
 _INT_MAX_LESS_ONE = 0x7FFFFFFE  # ZE_RESULT_ERROR_UNKNOWN, and common in other roles
 # How the results start, in hexadecimal and in decimal.
 _STARTS = ("7000", "7001", "7002", "7800", "7ff", "7FF", "1879", "20132", "2147")
@@ -95,7 +96,11 @@ def _is_result(match: re.Match[str], is_doubtful: bool) -> bool:
 
 
 def _by_pis_number(line: int, match: re.Match[str]) -> Remark | None:
-    return None if "_ERROR_" in match.string else _complaint(line, match, pi.name(match[1]))
+    if "_ERROR_" in match.string:
+        return None
+    # Releases differ in what -996 to -998 mean, and print the meaning beside them.
+    number = next((value for words, value in _PIS_WORDS.items() if words in match.string), match[1])
+    return _complaint(line, match, pi.name(number))
 
 
 def _unexplained(line: int, match: re.Match[str]) -> Remark | None:
@@ -109,14 +114,13 @@ FORMS = [
         Form(start, rf"(?<![\w.-])(0[xX]0{{0,8}})?({start}[\da-fA-F]{{3,15}})\b", _by_number)
         for start in _STARTS
     ),
-    # Releases differ in what -996 to -998 mean, and print the meaning beside them.
-    Form("Native API returns: -", r"Native API returns: (?!-99[678])(-\d{1,5})", _by_pis_number),
+    Form("Native API returns: -", r"Native API returns: (-\d{1,5})", _by_pis_number),
 ]
 UNEXPLAINED = [
     Form(sign, rf"^.{{0,300}}?{pattern}", _unexplained)
     for sign, pattern in {
         "rror": r"\b[Ee]rror ?[:\]]",
-        "ERROR": r"\bERROR ?[:\]|]",
+        "ERROR": r"\bERROR(?: ?[:\]|]| \d\d-\d\d .{0,80}\] Error)",
         "in kernel: ": r"^in kernel: ",  # oneMKL's, after its result
         "FATAL": r"\bFATAL\b",
         "ailed": r"(?<!\d )\b[Ff]ailed (?:to|with)\b",

@@ -28,5 +28,8 @@ class Form(Generic[_Event]):
         return re.compile(self._source, re.ASCII)  # late, since a log meets few of the forms
 
     def events(self, number: int, line: str) -> list[_Event]:
-        found = (self._event(number, match) for match in self._pattern.finditer(line))
-        return [event for event in found if event is not None]
+        found = []
+        for match in self._pattern.finditer(line):
+            if (event := self._event(number, match)) is not None:
+                found.append(event)
+        return found

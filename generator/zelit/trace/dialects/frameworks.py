@@ -30,6 +30,8 @@ _NO_IMAGE = Trouble(
     "Build it with -fsycl for this GPU, or for spir64, and link it with the same compiler.",
     Weight.CAUSE,
 )
+_ONECCL = Trouble(RUNTIME_ERROR, layers.LIBRARY, "Set CCL_LOG_LEVEL=debug to see what led to it.")
+_OPENMP = Trouble(RUNTIME_ERROR, layers.LIBRARY, "Set LIBOMPTARGET_DEBUG=1 to see the failed call.")
 _SIZE = r"(\d[\d.]{0,20} ?[A-Za-z]{1,5})"
 
 
@@ -66,8 +68,10 @@ FORMS = [
         r"could not (create an engine|(?:create|execute) a primitive|create a memory)",
     ),
     _NO_IMAGE.form("No kernel named", "the program holds no code of a kernel for this device"),
+    # A result beside them says more.
+    _ONECCL.form("|CCL_ERROR|", "oneCCL reports an error", r"\|CCL_ERROR\|(?!.{0,400}ZE_RESULT_)"),
+    _OPENMP.form("omptarget fatal error", "OpenMP could not run a target region on the device"),
     *map(_exception, ("Error", "Exception", "Interrupt")),
-    Form("Native API failed", r"^Native API failed()", _raised),
     Form("what():", r"what\(\):()", _raised),
     Form("exception", r"(?i:(?:SYCL|oneMKL) exception|exception caught)()(?=.{0,20}:)", _raised),
 ]

@@ -1,6 +1,5 @@
 """Every dialect at once, as in a log that someone sent."""
 
-import functools
 import html
 import itertools
 import re
@@ -31,6 +30,7 @@ from zelit.trace.dialects import (
     versions,
 )
 from zelit.trace.dialects.form import Form
+from zelit.trace.dialects.index import FormIndex
 from zelit.trace.events import Entry, Return
 from zelit.trace.remarks import Remark
 
@@ -70,23 +70,9 @@ _MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|``+|\*\*+|^`|`$")
 _EMPHASIS = str.maketrans("", "", "`*")
 
 
-def _shape(text: str) -> bytes:
-    """A text without its numbers. If a line holds a sign, the line's shape holds the sign's."""
-    return text.encode(errors="ignore").translate(None, b"0123456789abcdef")
-
-
-_FORMS = [
-    (_shape(form.sign).decode(), name, form)
-    for name, forms in (DIALECTS | _LAST_RESORTS).items()
-    for form in forms
-]
-
-
-@functools.lru_cache(4096)
-def _candidates(shape: bytes) -> list[tuple[str, str, Form[Remark]]]:
-    """A log has few shapes of line, so further forms cost it next to nothing."""
-    text = shape.decode()
-    return [(form.sign, name, form) for sign, name, form in _FORMS if sign in text]
+_INDEX = FormIndex(
+    [(name, form) for name, forms in (DIALECTS | _LAST_RESORTS).items() for form in forms]
+)
 
 
 class Parser:
@@ -148,11 +134,10 @@ class Parser:
         if "`" in line or "*" in line or "</" in line:
             line = _MARKUP.sub("", line)
             bare = line.translate(_EMPHASIS)
-        look_up = _candidates if len(bare) < 4 * _LONGEST_IDLE else _candidates.__wrapped__
         events: list[Remark] = []
         is_trace, is_marker = False, line.startswith(markers.TAG)
-        for sign, name, form in look_up(_shape(bare)):
-            if sign not in bare or (is_trace and name in _LAST_RESORTS):
+        for _, name, form in _INDEX.candidates(bare):
+            if is_trace and name in _LAST_RESORTS:
                 continue
             if (name == _UNEXPLAINED and (events or is_marker)) or (name == MESSAGES and is_marker):
                 continue

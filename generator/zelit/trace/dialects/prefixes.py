@@ -7,9 +7,10 @@ _QUOTE = r"(?:[ \t]{0,8}(?:>(?!>>> \[)|# \|)){0,8}[ \t]{0,16}"
 _STAMP = r"(?:(?:\d{4}-\d\d-\d\dT[\d:.]{8,20}Z?|\[(?:\d{4}-\d\d-\d\dT)?[\d:.]{8,20}Z?\]) )?"
 _COLLECTOR = (
     r"(?:std(?:out|err) [FP] "  # Kubernetes
-    r"|[\w.-]{1,64}[-_]\d{1,3} {1,32}\| "  # docker compose
+    r"|[\w.-]{1,64}+(?<=\d) {1,32}\| "  # docker compose
     r"|From worker \d{1,7}:"  # Julia
-    r"|(?:[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15} )?[\w.-]{1,64} [\w.-]{1,64}\[\d{1,10}\]: )?+"  # syslog
+    r"|(?:[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15} )?"
+    r"[\w.-]{1,64}+ [\w.-]{1,64}+\[\d{1,10}\]: )?+"  # syslog
 )
 _RANKS = (
     r"\[(\d{1,7})\](?! signal |  +\d+ [a-z]) ?",  # Intel MPI and MPICH; not Julia's or zsh's
@@ -21,6 +22,7 @@ _RANKS = (
 )
 _PREFIX = re.compile(f"{_QUOTE}{_STAMP}{_COLLECTOR}{_QUOTE}(?:{'|'.join(_RANKS)})?", re.ASCII)
 _NUMBER = re.compile(r"(?:> )?(\d{1,12}):", re.ASCII)  # of grep -n, which is no rank
+JULIA_FRAME = "Julia-frame"  # takes the place of the brackets around a frame's number
 SAMPLE = 200  # lines
 
 
@@ -38,7 +40,7 @@ def splitter(sample: list[str]) -> Callable[[str], tuple[str | None, str]]:
         group, rest = prefix.lastindex, line[prefix.end() :]
         if frame and group == 1 and prefix[1] == str(frame):
             frame += 1
-            return None, f"[{prefix[1]}] {rest}"
+            return None, f"{JULIA_FRAME} {prefix[1]} {rest}"
         if rest == "Stacktrace:" and not group:
             frame = 1
         elif frame and group:

@@ -9,6 +9,9 @@ _LIBRARY = Trouble(
     layers.INSTALLATION,
     "Install that library, or put its folder on LD_LIBRARY_PATH. `ldd` shows what else is missing.",
 )
+_DLL = Trouble(
+    SETUP, layers.INSTALLATION, "Put the runtime's DLLs, all of the release that it needs, on PATH."
+)
 _MISMATCH = Trouble(
     SETUP,
     layers.INSTALLATION,
@@ -100,6 +103,12 @@ FORMS = [
         + rf".{{0,600}}?((?:(?<=shared libraries: )|(?<=Error: )|(?={_STACK}:))[\w.+-]{{1,100}})"
         r": cannot open shared",
     ),
+    _DLL.form(
+        "[WinError ",
+        r"\1, or a DLL that it needs, did not load",
+        r"\[WinError (?:126|127|1114)\].{0,400}?([\w.-]{1,100}\.dll)",
+    ),
+    _DLL.form("DLL load failed", "a DLL did not load"),
     _LIBRARY.form("=> not found", r"\1 is missing", rf"\b({_STACK}) => not found"),
     _NO_ACCESS.form(
         "/dev/dri/", r"the user may not open \1", r"(/dev/dri/\w{1,16}).{0,40}Permission denied"

@@ -54,6 +54,8 @@ FORMS = [
     _fact("GuC firmware", "GuC firmware", rf"GuC firmware .{{1,80}} version {_VERSION}"),
     _fact(OPENCL_GPU, "[opencl:gpu", r"\[opencl:gpu.{1,32}\] (Intel)"),
     *map(_package, _PACKAGES),
-    _fact(SIMULATED, "zelit", r"(zelit(?: reference device|[-_]refdev|-card: |: SIMULATED))"),
+    _fact(
+        SIMULATED, "zelit", r"(zelit(?: reference device|[-_]refdev|-card: |_card\.so|: SIMULATED))"
+    ),
     _fact(LIBRARY, "dpctl", r"(dpctl)"),
 ]
