@@ -126,7 +126,7 @@ def test_a_gzip_file_that_stops_short_is_read_as_far_as_it_goes(captured, explai
     [
         (lambda: b"a\n" + b"x" * (logs.MAX_LINE + 1) + b"\n", "line 2 is longer than"),
         (lambda: gzip.compress(b"\n" * (16 << 20)), "500 times its size"),
-        (lambda: b"\x1f\x8b\x08" + b"junk" * 9, "is damaged"),
+        (lambda: gzip.compress(b"")[:10] + b"\xff" * 36, "is damaged"),
         (lambda: lzma.compress(b"\n" * (16 << 20), preset=0), "500 times its size"),
         (lambda: zipped(log=b"\n" * (16 << 20)), "500 times its size"),
         (lambda: b"PK\x03\x04", "is damaged"),
