@@ -58,7 +58,8 @@ def case(
         statement = macro(entry.step, entry.objects).splitlines()
         statements += statement
         if isinstance(entry.step, EndBlock):
-            body.write(depth, notes.get(number, ()), (), ())
+            is_empty = isinstance(model.entries[number - 1].step, OpenWhenBlocked)
+            body.write(depth, notes.get(number, ()), (), ["pass"] * is_empty)
             body.leave_gap()
             depth -= 1
         else:

@@ -220,7 +220,6 @@ class EndBlock(Step):
 
     def check(self, model: Model) -> None:
         require(model.gate, "there is no block to end")
-        require(not isinstance(model.entries[-1].step, OpenWhenBlocked), "the block has no step")
 
     def apply(self, model: Model) -> None:
         assert model.gate

@@ -25,8 +25,11 @@ _OF_DATA = {"S22", "S24", "A05", "Z05", "Z14"}  # these say more of the data tha
 class _Command:
     """A launch or a copy, with the objects that it names. Its last operand is the one it writes."""
 
-    def __init__(self, model: Model, queue: str, names: tuple[str, ...], after: str | None) -> None:
+    def __init__(
+        self, model: Model, queue: str, names: tuple[str, ...], after: str | None, *, waits: bool
+    ) -> None:
         self.model = model
+        self.waits = waits
         self.queue = submitter(model, queue)
         self.context = self.queue.context
         self.operands = operands.operands(model, names)
@@ -49,26 +52,32 @@ class _Command:
 
     @property
     def is_deferred(self) -> bool:
-        """The runtime waits on the host for work in another context, and only then submits."""
-        earlier = work.behind([self.work], surely=False)
-        is_visit = any(
-            each.storage.context.native is not self.context.native for each in self.operands
-        )
-        return any(
-            each is not self.work and (is_visit or each.records or each.place != self.work.place)
-            for each in earlier
-        )
+        """Whether it may reach the driver only after the call has returned. The runtime moves data
+        between contexts, and waits for another context's work, in host tasks."""
+        earlier = work.behind(self.work.needs + self.work.may_need, surely=False)
+        if any(each.records or each.place != self.work.place for each in earlier):
+            return True
+        is_after_another = self.after is not None and self.after.context is not self.context
+        return self.model.has_sycl and not self.waits and (self.is_travelling or is_after_another)
 
-    def check(self, *, waits: bool, event: str | None) -> None:
+    @property
+    def is_travelling(self) -> bool:
+        """Whether an operand is used in another context than its own, or has been."""
+        storages = [operand.storage for operand in self.operands]
+        return any(each.visited or each.context.place != self.context.place for each in storages)
+
+    def check(self, event: str | None) -> None:
         operands.check_operands(self.operands, self.queue)
         if event:
             self.model.check_name(event)
         if self.model.has_sycl and not self.operands[0].is_tracked:
-            require(waits and not self.after, "the harness runs work on USM at once, and waits")
+            require(
+                self.waits and not self.after, "the harness runs work on USM at once, and waits"
+            )
         if self.after and not self.model.has_sycl:
             is_near = self.after.context.native is self.context.native
             require(is_near, f"{self.after.name} is another context's", "Z12")
-        if waits or self.is_deferred:
+        if self.waits or self.is_deferred:
             self.model.check_no_hang([self.work], f"work on {self.queue.name}")
 
     def rule(self, kernel: Kernel | None = None) -> str:
@@ -84,7 +93,7 @@ class _Command:
             "S15": is_made and not kernel,
             "Z05": is_pointer and is_host and (len(devices) > 1 or not self.model.has_sycl),
             "A05": len(self.context.devices) > 1 or (is_pointer and len(devices) > 1),
-            "S22": any(s.visited or s.context.native is not self.context.native for s in storages),
+            "S22": self.is_travelling,
             "S24": any(each.contents.rule == "S24" for each in storages),
             "A13": self.is_after_made,
             "S20": kernel is not None and kernel.wrapper.ownership is not None,
@@ -107,9 +116,9 @@ class _Command:
             if native:
                 native.work.append(self.work)
 
-    def end(self, *, waits: bool, event: str | None) -> None:
+    def end(self, event: str | None) -> None:
         model = self.model
-        if waits:
+        if self.waits:
             # With SYCL the harness waits for the queue, and without it for the one command.
             model.wait_for(self.queue.wrapper.work if model.has_sycl else [self.work])
         elif model.has_sycl and not model.gate and work.gates([self.work], surely=False):
@@ -130,10 +139,10 @@ class _Launch(Step):
     after: str | None = None
 
     def _check(self, model: Model, *, waits: bool, event: str | None = None) -> None:
-        command = _Command(model, self.queue, self.operands, self.after)
+        command = _Command(model, self.queue, self.operands, self.after, waits=waits)
         source, kernel = self._kernel(model)
         operands.check_arguments(source, command.operands, self.scalars)
-        command.check(waits=waits, event=event)
+        command.check(event)
         operands.check_exact(source, command.operands, self.scalars)
         require(
             model.has_sycl or not (waits and self.after), "without SYCL only Submit has `after`"
@@ -151,7 +160,7 @@ class _Launch(Step):
         require(is_fit, f"{self.kernel} takes buffers of int32 in one dimension")
 
     def _apply(self, model: Model, *, waits: bool, event: str | None = None) -> None:
-        command = _Command(model, self.queue, self.operands, self.after)
+        command = _Command(model, self.queue, self.operands, self.after, waits=waits)
         source, kernel = self._kernel(model)
         rule = command.rule(kernel)
         _expect_launch(command, source, kernel, rule)
@@ -163,7 +172,7 @@ class _Launch(Step):
         else:
             command.submit(values, rule)
             command.context.has_helpers = True
-        command.end(waits=waits, event=event)
+        command.end(event)
         if waits and command.queue.native.kind == "queue" and not command.work.records:
             model.expect.now(records.Execute(command.queue.native.name), rule)
 
@@ -213,18 +222,22 @@ class Copy(Step):
     event: str | None = None
 
     def check(self, model: Model) -> None:
-        command = _Command(model, self.queue, (self.source, self.target), self.after)
+        command = self._command(model)
         require(not command.operands[0].is_tracked, "a buffer is copied with the kernel `copy`")
-        command.check(waits=not self.event, event=self.event)
+        command.check(self.event)
 
     def apply(self, model: Model) -> None:
-        command = _Command(model, self.queue, (self.source, self.target), self.after)
+        command = self._command(model)
         rule = command.rule()
         if not model.has_sycl:
             record = records.Copy(self.source, self.target, command.context.place)
             _expect(command, record, rule)
         command.submit(command.operands[0].values, rule)
-        command.end(waits=not self.event, event=self.event)
+        command.end(self.event)
+
+    def _command(self, model: Model) -> _Command:
+        names = (self.source, self.target)
+        return _Command(model, self.queue, names, self.after, waits=not self.event)
 
 
 @dataclass(frozen=True)
