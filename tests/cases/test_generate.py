@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from zelit.cases import suite
+from zelit.cases import rendering, suite
 from zelit.cases.family import variants
 from zelit.cases.rendering import Renderer
 from zelit.cases.source import Source
@@ -20,19 +20,14 @@ axes = { factor = [2, 7] }
 """
 
 TEMPLATE = """\
-{% import "steps.j2" as step with context %}
-{% set home = program.context("home", 0) %}
-{% set buffer = program.alloc(home, "memory", "device", "int32", "3", 1).wrap("buffer", "keep") %}
-{% set body %}
-{{ step.context(home) }}
-{{ step.wrapped(buffer) }}
-{{ step.rule("A02") -}}
-{{ step.launch(home, "affine", [buffer], [factor | int, 0]) }}
-{{ step.show(buffer) }}
-{{ step.release_last(buffer) }}
-{% endset %}
-{% include "case.j2" %}
+{{ CreateContext("home") }}
+{{ Alloc("memory", "home", "device", [3]) }}
+{{ MakeBuffer("buffer", "memory", ownership="keep") }}
+{{ Run("home", "affine", ["buffer"], [factor, 0]) }}
+{{ Print("buffer") }}
+{{ dispose("buffer") }}
 """
+PRINT = '{{ Print("buffer") }}'
 
 
 @pytest.fixture
@@ -78,6 +73,27 @@ def test_every_case_that_has_a_buffer_or_launches_checks_data_and_guards(committ
 def test_every_check_belongs_to_a_rule(committed):
     ruleless = [path for path, its in committed.items() if not all(c.rule for c in its.checks)]
     assert ruleless == []
+
+
+def test_the_checks_of_the_built_in_families_come_from_the_model():
+    templates = [path.read_text() for path in TEMPLATES.glob("*/*.py.j2")]
+    by_hand = re.findall(r"# (?:CHECK|LAUNCHES|\{\{ block.prefix)", "".join(templates))
+    assert 0 < len(by_hand) < 30
+    assert not any(re.search(r"\|\s*replace", text) for text in templates)
+
+
+def test_a_templates_own_lines_stand_before_the_step_that_follows_them(own):
+    mine = "  # A02 by hand.\n  # CHECK: copy\n"
+    (own / "scaling/scale.py.j2").write_text(TEMPLATE.replace(PRINT, mine + PRINT))
+    lines = render(own)[0].split("\n")
+    at = lines.index("    # A02 by hand.")
+    assert (lines[at + 1], lines[at + 4]) == ("    # CHECK: copy", "    t.print(buffer)")
+
+
+def test_two_folders_of_the_users_cant_have_the_same_case(own, tmp_path):
+    other = shutil.copytree(own, tmp_path / "other")
+    with pytest.raises(ZelitError, match=r"there is a case scaling/by-2\.py already"):
+        suite.changes(tmp_path / "out", [own, other], [])
 
 
 def test_a_family_of_ones_own_is_rendered_beside_ours_and_runs(zelit, run_cases, own, tmp_path):
@@ -132,18 +148,29 @@ def test_files_saved_on_windows_give_the_same_cases(own, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("{% endset %}", "{% endst %}", r"scale\.py\.j2:11: .*endst"),
+        (PRINT, "{% endst %}", r"scale\.py\.j2:5: .*endst"),
         (TEMPLATE, "", r"scale\.py\.j2:1: the template writes nothing"),
-        ("factor | int", "factr | int", r"scale\.py\.j2:8: 'factr' is undefined"),
-        ('"device"', '"devise"', r"scale\.py\.j2:3: memory is one of host"),
-        ('"affine"', '"blur"', r"scale\.py\.j2:8: the model has no kernel 'blur'"),
-        ('"steps.j2"', '"step.j2"', r"scale\.py\.j2:1: there is no template step\.j2"),
-        ("{% endset %}", "# CHECK-NTO: x\n{% endset %}", r"scale\.py\.j2:11: .*mean CHECK-NOT"),
-        ("{% endset %}", "\n\n# CHECK-NEXT: x\n{% endset %}", r"scale\.py\.j2:13: .*safe subset"),
+        ("[factor,", "[factr,", r"scale\.py\.j2:4: 'factr' is undefined"),
+        ("MakeBuffer", "MakeBufer", r"scale\.py\.j2:3: .* Did you mean MakeBuffer"),
+        ("ownership=", "owner=", r"scale\.py\.j2:3: MakeBuffer got an unexpected .*'owner'"),
+        ('"keep"', '"tranfser"', r"scale\.py\.j2:3: MakeBuffer: .* Did you mean transfer"),
+        ('"device"', '"devise"', r"scale\.py\.j2:2: Alloc: unknown kind 'devise'"),
+        ('"affine"', '"blur"', r"scale\.py\.j2:4: Run: unknown kernel 'blur'"),
+        ("0])", '0], rule="S99")', r"scale\.py\.j2:4: Run: there is no rule 'S99'"),
+        ("{{ Run", '{{ Release("buffer") }}\n{{ Run', r"j2:5: Run: buffer was released already"),
+        ("dispose", "Release", r"scale\.py\.j2:6: the application never destroys memory"),
+        (PRINT, '{{ OpenWhenBlocked("gate") }}', r"scale\.py\.j2:5: .*is written \{% call"),
+        (PRINT, '{% set catches = "hang" %}', r"scale\.py\.j2:\d: .*catches"),
+        (PRINT, '{% import "step.j2" as s %}', r"scale\.py\.j2:5: there is no template step\.j2"),
+        (PRINT, "# CHECK-NTO: x", r"scale\.py\.j2:5: .*mean CHECK-NOT"),
+        (PRINT, "\n\n  # CHECK-NEXT: x", r"scale\.py\.j2:7: .*safe subset"),
+        (PRINT, "{% for _ in range(10**15) %}{% endfor %}", r"j2:5: .*loop without end.*by-2"),
     ],
-    ids=range(8),
+    ids=range(17),
 )
-def test_a_mistake_in_a_template_gives_file_line_and_cause(own, old, new, message):
+def test_a_mistake_in_a_template_gives_file_line_and_cause(own, old, new, message, monkeypatch):
+    if "range" in new:
+        monkeypatch.setattr(rendering, "MAX_SECONDS", 0.2)
     (own / "scaling/scale.py.j2").write_text(TEMPLATE.replace(old, new))
     with pytest.raises(ZelitError, match=message):
         render(own)

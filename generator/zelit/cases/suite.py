@@ -91,20 +91,22 @@ def _renderer(folder: Path, profiles: Sequence[Profile]) -> Renderer:
 
 
 def _render(output: Path, own: Sequence[Path], profiles: Sequence[Profile]) -> dict[str, str]:
-    """Every case's text, by id."""
-    cases: dict[str, str] = {}
+    """Every case's text, by id. A case of the user's takes the place of a built-in one."""
+    chosen: dict[str, tuple[Path, Variant]] = {}
     for folder in (TEMPLATES, *own):
-        renderer = _renderer(folder, profiles)
         variants = list(family.variants(folder))
         if not variants:
             raise ZelitError(f"{folder} holds no family: none of its folders has a family.toml")
         for variant in variants:
-            if variant.id in cases:
-                raise ZelitError(
-                    f"{folder / variant.template}: there is a case {variant.id} already"
-                )
-            cases[variant.id] = renderer.render(variant, _header(variant, folder, output))
-    return cases
+            if variant.id in chosen and (chosen[variant.id][0] != TEMPLATES or folder == TEMPLATES):
+                template = folder / variant.template
+                raise ZelitError(f"{template}: there is a case {variant.id} already")
+            chosen[variant.id] = folder, variant
+    renderers = {folder: _renderer(folder, profiles) for folder in (TEMPLATES, *own)}
+    return {
+        case_id: renderers[folder].render(variant, _header(variant, folder, output))
+        for case_id, (folder, variant) in chosen.items()
+    }
 
 
 def _origin(folder: Path, output: Path) -> str:

@@ -10,7 +10,7 @@ from zelit.program import work
 from zelit.program.expectations import Absent, Expectation
 from zelit.program.model import Model
 from zelit.program.objects import Context, Handle, Native, View
-from zelit.program.step import Step, require
+from zelit.program.step import Refusal, Step, require
 from zelit.program.steps.contexts import Group
 from zelit.program.steps.events import EndBlock, MakeEvent, Open, Signal, Wait
 from zelit.program.steps.handles import Destroy, Release, drop
@@ -61,6 +61,7 @@ def _next_steps(model: Model) -> Iterator[Step] | list[Step]:
     for native in _left(model):
         if model.allows(last := _destruction(native)):
             return [last]
+    # What is left waits for an event that the program has no handle to.
     for signal in model.alive(Signal):
         if not signal.source.is_done and any(signal.source in each.work for each in _left(model)):
             if not model.has_sycl:
@@ -76,7 +77,7 @@ def close(model: Model) -> tuple[Expectation, ...]:
 
     The model takes no step after this.
     """
-    model.exit, exit_ = model.exit or "released", model.exit
+    model.has_ended = True
     expect = model.expect
     require(model.gate is None, "the program ends inside a block")
     model.check_no_hang(_submitted(model), "the end of the program")
@@ -92,8 +93,8 @@ def close(model: Model) -> tuple[Expectation, ...]:
         expect.now(records.End(), "A03")
         return expect.take()
 
-    for native in _left(model):
-        require(False, f"the application never destroys {native.name}, which it has kept", "A03")
+    if left := ", ".join(native.name for native in _left(model)):
+        raise Refusal(f"the application never destroys {left}: end with clean_up()", "A03")
     for handle in reversed(model.alive(Handle)):
         if not isinstance(handle, Context):
             expect.forget()
@@ -105,7 +106,7 @@ def close(model: Model) -> tuple[Expectation, ...]:
     for later in list(expect.outstanding):
         expect.due(later)
     _account(model)
-    expect.now(records.End(), "A11" if exit_ else "A03")
+    expect.now(records.End(), "A11" if model.exit else "A03")
     return expect.take()
 
 

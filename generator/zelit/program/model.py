@@ -10,10 +10,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
+from zelit.errors import did_you_mean
 from zelit.program import work
 from zelit.program.expectations import Absent, Expectation, Expectations, Weight
 from zelit.program.objects import Device, Native, Object
-from zelit.program.step import Refusal, Step, missing, require
+from zelit.program.step import Refusal, Step, require
 from zelit.program.work import Work
 from zelit.trace.records import PROBE, SCRATCH, Record
 
@@ -51,7 +52,8 @@ class Model:
         self.launches = 0
         self.gate: Work | None = None  # the signal that the current block waits for
         self.accounts_for_all = False
-        self.exit: str | None = None
+        self.exit: str | None = None  # how an Exit step left the objects
+        self.has_ended = False
         for step in steps:
             self.apply(step)
 
@@ -61,7 +63,7 @@ class Model:
 
     def check(self, step: Step) -> None:
         """Raise a Refusal unless the rules allow `step` next."""
-        require(self.exit is None, "the program has exited")
+        require(not self.has_ended, "the program has ended")
         if step.SYCL not in (None, self.has_sycl):
             raise Refusal("this step needs SYCL" if step.SYCL else "this step needs WithoutSycl")
         step.check(self)
@@ -98,7 +100,8 @@ class Model:
         """The live object with this name, which must be of one of `kinds`."""
         found = self.objects.get(name)
         if found is None:
-            raise missing(name, list(self.objects))
+            hint = did_you_mean(name, self.objects)
+            raise Refusal(f"the program has no object named {name!r}. {hint}".strip())
         if not isinstance(found, kinds):
             wanted = " or ".join(kind.noun for kind in kinds)
             raise Refusal(f"{name} is {_a(found.noun)}, and the step needs {_a(wanted)}")

@@ -120,6 +120,15 @@ class Wrapper:
         return self.ownership != "keep"
 
     @property
+    def is_tracked(self) -> bool:
+        """Whether it is a buffer or an image, whose work the runtime keeps track of."""
+        return self.lifetime.blocks is not None
+
+    @property
+    def is_buffer(self) -> bool:
+        return self.is_tracked and self.native.kind == "memory"
+
+    @property
     def is_alive(self) -> bool:
         return bool(self.handles or self.holders)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin, 
 
 import msgspec
 
-from zelit.errors import did_you_mean, unknown
+from zelit.errors import unknown
 from zelit.program.rules import RULES
 
 if TYPE_CHECKING:
@@ -19,10 +19,13 @@ Ownership = Literal["keep", "transfer", "default"]
 class Refusal(Exception):
     """A step is misspelt, or the rules forbid it at this point of the program."""
 
+    def __init__(self, reason: str, rule: str | None = None) -> None:
+        super().__init__(f"{reason} ({rule}: {RULES[rule].text})" if rule else reason)
+
 
 def require(condition: object, reason: str, rule: str | None = None) -> None:
     if not condition:
-        raise Refusal(f"{reason} ({rule}: {RULES[rule].text})" if rule else reason)
+        raise Refusal(reason, rule)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Step:
     def __post_init__(self) -> None:
         kind: type = type(self)
         for name, hint in _hints(kind).items():
-            object.__setattr__(self, name, _converted(name, getattr(self, name), hint))
+            if type(value := getattr(self, name)) is not hint:
+                object.__setattr__(self, name, _converted(name, value, hint))
         if self.rule is not None and self.rule not in RULES:
             raise Refusal(f"there is no rule {self.rule!r}. docs/rules.md lists the rules")
 
@@ -76,7 +80,3 @@ def _words(hint: Any) -> list[str]:
     if get_origin(hint) is Literal:
         return list(get_args(hint))
     return [word for part in get_args(hint) for word in _words(part)]
-
-
-def missing(name: str, known: list[str]) -> Refusal:
-    return Refusal(f"the program has no object named {name!r}. {did_you_mean(name, known)}".strip())

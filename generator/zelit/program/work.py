@@ -60,8 +60,12 @@ class Contents:
     def write(self, values: Values, work: Work, rows: slice = slice(None)) -> None:
         self.writes = [each for each in self.writes if not each[0].is_done]
         self.writes.append((work, self.values))
-        self.values = self.values.copy()
-        self.values[rows] = values
+        # No array is ever changed in place, so that several may be one.
+        if rows != slice(None):
+            whole = self.values.copy()
+            whole[rows] = values
+            values = whole
+        self.values = values
 
 
 def ramp(start: int, shape: tuple[int, ...], dtype: Any = "int32") -> Values:

@@ -7,7 +7,7 @@ from zelit.program import work
 from zelit.program.expectations import Absent
 from zelit.program.model import Model
 from zelit.program.objects import Context, Handle, Native, Storage, View, Wrapper
-from zelit.program.step import Step, require
+from zelit.program.step import Refusal, Step, require
 from zelit.program.steps.modules import Function
 from zelit.trace import records
 
@@ -161,7 +161,7 @@ def drop(model: Model, handle: Handle) -> None:
             native.is_alive = False
             if _is_shown(native):
                 _expect_end(model, wrapper, is_held=is_held)
-        elif isinstance(native, Storage) and native.kind == "memory" and wrapper.lifetime.blocks:
+        elif isinstance(native, Storage) and wrapper.is_buffer:
             native.contents.is_known = not wrapper.work
             native.contents.rule = "S37"
 
@@ -193,9 +193,9 @@ def _expect_no_early_end(model: Model, handle: Handle, ending: list[Wrapper]) ->
     absent = [Absent(each.native.ended(), "S35") for each in shown]
     if native.parent and _is_shown(native.parent):
         absent.append(Absent(native.parent.ended(), "S35"))
-    is_buffer = isinstance(native, Storage) and native.kind == "memory" and wrapper.lifetime.blocks
+    is_context = isinstance(handle, Context)
     # The runtime may destroy its own before the release returns, and a context says only `release`.
-    if any(each.owns for each in ending) or (ending and is_buffer) or isinstance(handle, Context):
+    if any(each.owns for each in ending) or (ending and wrapper.is_buffer) or is_context:
         model.expect.anchor(records.Release(handle.name), "S35", absent)
     else:
         rule = wrapper.lifetime.keep if ending else "S35"
@@ -218,7 +218,7 @@ def _check_nothing_is_left_in(model: Model, wrapper: Wrapper) -> None:
     native = wrapper.native
     for inner in model.natives:
         if inner.is_within(native) and inner.is_alive and inner.owner == "app":
-            require(False, f"{native.name} could end while the application has {inner.name}", "Z11")
+            raise Refusal(f"{native.name} could end while the application has {inner.name}", "Z11")
     is_alone = native.wrappers == [wrapper]
     require(is_alone, f"{native.name} would end while another SYCL object keeps it", "S31")
 

@@ -39,7 +39,7 @@ def data(name: str, values: Values, *, has_guards: bool) -> records.Data:
 
 def check_idle(storage: Storage) -> None:
     """The application is about to use it directly."""
-    is_wrapped = any(each.lifetime.blocks for each in storage.wrappers)
+    is_wrapped = any(each.is_tracked for each in storage.wrappers)
     require(not is_wrapped, f"a SYCL object wraps {storage.name}", "S34")
     require(not work.pending(storage.work), f"work on {storage.name} may be pending")
 

@@ -71,7 +71,7 @@ class Exit(Step):
         require(model.gate is None, "Exit can't stand in a block")
 
     def apply(self, model: Model) -> None:
-        model.exit = self.objects
+        model.exit, model.has_ended = self.objects, True
 
 
 def _check_start(model: Model) -> None:
