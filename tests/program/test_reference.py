@@ -30,7 +30,8 @@ def row(name, function):
         if each.name != "ownership" and (words := choices(each.annotation)):
             text += f" `{each.name}`: {', '.join(f'`{word}`' for word in words)}."
     only = {False: " Only without SYCL.", None: " With SYCL or without."}
-    return f"| `{name}({', '.join(spelled)})` | {text}{only.get(getattr(function, 'SYCL', True), '')} |"
+    text += only.get(getattr(function, "SYCL", True), "")
+    return f"| `{name}({', '.join(spelled)})` | {text} |"
 
 
 def test_the_manual_has_each_step_as_the_code_describes_it():
