@@ -77,7 +77,11 @@ def test_with_no_dpctl_an_installed_stack_is_the_control(
         ({}, sys.executable, "has no dpctl"),
         ({"stack": "2025.3.3"}, "python3", "give one of them"),
         ({"fault": "double-free"}, None, "which no arm uses"),
-        ({"device": "hardware", "fault": "hang"}, None, "on the reference device or the emulated card only"),
+        (
+            {"device": "hardware", "fault": "hang"},
+            None,
+            "on the reference device or the emulated card only",
+        ),
     ],
 )
 def test_what_is_refused(options, python, cause):

@@ -178,6 +178,10 @@ def _unpack(packages: Iterable[Path], entry: Path) -> None:
             shutil.copy(file, place)
 
     _sort_out(root, entry, keep)
+    (entry / "licensing").mkdir()  # a bundle passes the libraries on
+    for notice in root.glob("usr/share/doc/*/copyright"):
+        if notice.is_file():
+            shutil.copy(notice, entry / "licensing" / notice.parent.name)
     shutil.rmtree(root)
 
 
