@@ -132,7 +132,7 @@ def test_the_summary_shows_each_cause_once():
 
 
 def test_a_planted_fault_is_one_cause_and_filechecks_text_comes_on_request(run_cases):
-    cases = ["accounting/both-ways/pooling-off-device-transfer.py", "context-never-destroyed"]
+    cases = ["buffer-ownership/used/keep-device.py", "context-never-destroyed"]
     options = ["--adapter", "v1", "--fault", "stale-migration"]
     done = run_cases(*cases, *options)
     said = done.stdout + done.stderr

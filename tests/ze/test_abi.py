@@ -32,7 +32,9 @@ def layout_checks(name):
         yield f"static_assert(sizeof({name}::{field.name}) == {place.size});"
 
 
-@pytest.fixture(scope="module", params=["host", pytest.param("unstable", marks=pytest.mark.emulated)])
+@pytest.fixture(
+    scope="module", params=["host", pytest.param("unstable", marks=pytest.mark.emulated)]
+)
 def headers(request):
     """The folder with Level Zero's headers: the host's, or Debian unstable's current ones."""
     root = Path("/") if request.param == "host" else debian.unpack(DEBIANS)
@@ -44,7 +46,11 @@ def headers(request):
 @pytest.fixture(scope="module")
 def official(headers):
     """Their text, without comments."""
-    paths = [*headers.glob("ze*_api.h"), *headers.glob("ze*_ddi.h"), *headers.glob("*/zex_common.h")]
+    paths = [
+        *headers.glob("ze*_api.h"),
+        *headers.glob("ze*_ddi.h"),
+        *headers.glob("*/zex_common.h"),
+    ]
     return re.sub(r"//.*", "", "".join(path.read_text() for path in paths))
 
 
