@@ -62,7 +62,7 @@ def test_a_call_that_is_not_refused_is_told_from_one_that_is(ledger):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("home.make_queue(commands); commands.destroy()", "or is the runtime's"),
+        ("home.make_queue(commands); commands.destroy()", "or belongs to the runtime"),
         ("home.make_queue(commands, properties=['fast'])", "not 'fast'"),
         ("home.release(); home.new_queue()", "home was released already"),
         ("home.image('pixels', range(4), shape=())", "1 to 3 dimensions"),
