@@ -9,7 +9,7 @@ from itertools import product
 from random import Random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from zelit.cases import lint
@@ -35,6 +35,7 @@ seeded = settings(
     database=None,
     deadline=None,
     max_examples=20,
+    phases=[Phase.generate],  # a seed has nothing to shrink
     suppress_health_check=list(HealthCheck),
 )
 
