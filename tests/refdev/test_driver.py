@@ -26,6 +26,19 @@ def test_presets(play, preset, count):
     assert launches_with_arguments == (preset != "integrated")
 
 
+@pytest.mark.parametrize(("preset", "peers"), [("battlemage", True), ("no-peers", False)])
+def test_peer_access(play, preset, peers):
+    def scenario(r, peers):
+        for device in r.devices:
+            for other in r.devices:
+                expected = peers or other == device
+                link = r.struct("ze_device_p2p_properties_t")
+                r.call("zeDeviceGetP2PProperties", device, other, link)
+                assert r.call("zeDeviceCanAccessPeer", device, other) == link.flags == expected
+
+    play(scenario, peers, device=f"reference:{preset}")
+
+
 def test_an_unknown_preset_is_named_with_the_known_ones(play):
     says = ["'huge', which is not one of: discrete, integrated"]
     result = play(describe, env={"ZELIT_REFDEV_PRESET": "huge"}, status=1, says=says)
