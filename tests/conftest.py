@@ -1,4 +1,5 @@
 import functools
+import inspect
 import json
 import os
 import shutil
@@ -9,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from zelit.resources import SUITES
+from zelit.install import cache
+from zelit.resources import ROOT, SUITES
 from zelit.stacks.environment import provision
 from zelit.stacks.selection import Selection
 
@@ -28,6 +30,9 @@ OPTIONAL = {
     "servers": "starts sshd, Slurm or podman, and sends each a bundle",
 }
 
+# A test is a unit test unless it, one of its fixtures or one of their helpers names one of these.
+NEEDS_A_STACK = {"subprocess", "provision", "install", "install_opencl", "build", "Process"}
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -45,8 +50,47 @@ def pytest_configure(config):
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+    config.addinivalue_line("markers", "unit: needs no stack, and is given by itself")
     for name, cost in OPTIONAL.items():
         config.addinivalue_line("markers", f"{name}: {cost}; turn it on with --with {name}")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        definitions = item._fixtureinfo.name2fixturedefs.values()
+        functions = [item.function, *(each.func for stack in definitions for each in stack)]
+        is_optional = any(map(item.get_closest_marker, OPTIONAL))
+        if not is_optional and not names_in(functions) & NEEDS_A_STACK:
+            item.add_marker("unit")
+
+
+def names_in(functions):
+    """Every name that these functions of the tests use, and the tests' functions that they call."""
+    names, seen = set(), set()
+    pending = [(each.__code__, each.__globals__) for each in map(inspect.unwrap, functions)]
+    while pending:
+        code, scope = pending.pop()
+        if code not in seen and Path(code.co_filename).is_relative_to(ROOT / "tests"):
+            seen.add(code)
+            names.update(code.co_names)
+            called = filter(inspect.isfunction, map(scope.get, code.co_names))
+            pending += [(each.__code__, each.__globals__) for each in called]
+            pending += [(each, scope) for each in code.co_consts if inspect.iscode(each)]
+    return names
+
+
+@pytest.fixture(autouse=True)
+def unit_tests_need_no_stack(request, monkeypatch):
+    """Under `-m unit`, a test that was marked wrongly fails, even if the cache is warm."""
+
+    def ensure(name, *arguments, plain=cache.ensure, **keywords):
+        if name.startswith(("stacks/", "loaders/", "reference/", "bridges/")):
+            pytest.fail(f"a unit test needs {name}: have it use the fixture `environment`")
+        return plain(name, *arguments, **keywords)
+
+    if request.config.getoption("markexpr") == "unit":
+        monkeypatch.setattr(cache, "ensure", ensure)
 
 
 def pytest_runtest_setup(item):
