@@ -31,7 +31,11 @@ OPTIONAL = {
 }
 
 # A test is a unit test unless it, one of its fixtures or one of their helpers names one of these.
-NEEDS_A_STACK = {"subprocess", "provision", "install", "install_opencl", "build", "Process"}
+NOT_A_UNIT = {
+    *("subprocess", "Process"),  # starting a program
+    *("provision", "choose", "install", "install_opencl", "build"),  # setting up a stack or device
+    "changes",  # rendering the whole suite
+}
 
 
 def pytest_addoption(parser):
@@ -61,7 +65,7 @@ def pytest_collection_modifyitems(items):
         definitions = item._fixtureinfo.name2fixturedefs.values()
         functions = [item.function, *(each.func for stack in definitions for each in stack)]
         is_optional = any(map(item.get_closest_marker, OPTIONAL))
-        if not is_optional and not names_in(functions) & NEEDS_A_STACK:
+        if not is_optional and not names_in(functions) & NOT_A_UNIT:
             item.add_marker("unit")
 
 
