@@ -9,8 +9,9 @@ from zelit.harness import ledger
 from zelit.harness.context import Context
 from zelit.harness.level_zero.calls import loader
 from zelit.harness.level_zero.commands import CommandList, CommandQueue
+from zelit.harness.level_zero.event import RuntimeEvent
 from zelit.harness.level_zero.memory import locate
-from zelit.harness.level_zero.module import Module
+from zelit.harness.level_zero.module import Kernel, Module
 from zelit.harness.level_zero.objects import Object
 from zelit.harness.sycl import bridge
 from zelit.harness.sycl.buffer import Buffer
@@ -55,7 +56,7 @@ def get_native(source: Context | Queue | SyclEvent | Bundle | SyclKernel, name: 
         found = Module(name, handle, source.signature)
     elif isinstance(source, SyclEvent | SyclKernel):
         kind, handle = source.KIND, bridge.make(f"native_{source.KIND}", source.pointer)
-        found = Object(name, handle)
+        found = (RuntimeEvent if isinstance(source, SyclEvent) else Kernel)(name, handle)
     else:
         raise TypeError(f"get_native can't take {source.name}: use get_native_mem")
     ledger.identify(kind, handle, name)

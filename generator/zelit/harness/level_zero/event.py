@@ -23,6 +23,12 @@ class EventPool(Object):
         super().__init__(name, handle)
 
 
+class RuntimeEvent(Object):
+    """One that the runtime created, in a pool that the harness doesn't know."""
+
+    DESTROY = "zeEventDestroy"
+
+
 class Event(Object):
     """In a pool of its own, which goes with the context."""
 
