@@ -25,6 +25,8 @@ class Backend:
     is_private: bool = False
     # `trace` and `probe` take zelit's stack and loader, since the caller's are not under test.
     brings_stack: bool = False
+    # Even an integrated one has memory of its own. Intel's driver reads the system's there.
+    counts_own_memory: bool = False
 
     @property
     def cases_at_once(self) -> int | None:

@@ -49,6 +49,7 @@ REFERENCE = Backend(
     faults=frozenset(name for name, fault in FAULTS.items() if fault.in_device),
     is_private=True,
     brings_stack=True,
+    counts_own_memory=True,
 )
 EMULATED = Backend(
     "emulated",

@@ -69,13 +69,13 @@ def take(subject: Subject, runner: Runner) -> Survey:
 
 def _plan(api: str, steps: tuple[str, ...], gpus: list[dict[str, Any]], survey: Survey) -> Request:
     # An integrated GPU's free memory is the system's.
-    exact = may_read_free_memory() and not any(gpu["integrated"] for gpu in gpus)
+    is_shared = any(gpu["integrated"] for gpu in gpus) and not survey.backend.counts_own_memory
     return Request(
         api,
         steps,
         gpu_count=len(gpus),
         peer_access=all(gpu["peers"] == gpu["siblings"] for gpu in gpus),
-        exact_free_memory=survey.simulated or exact,
+        exact_free_memory=not is_shared and (survey.simulated or may_read_free_memory()),
     )
 
 

@@ -125,7 +125,7 @@ def _with_sysman(environment: Environment, observed: Observation) -> Observation
         environment.python,
         environment.variables | observed.choice,
         privileged=observed.simulated or sysman.may_read_free_memory(),
-        shares_memory="integrated" in observed.features and not observed.simulated,
+        shares_memory="integrated" in observed.features and not observed.backend.counts_own_memory,
     )
     present = [feature for feature in sysman.FEATURES if feature not in lacks]
     return replace(observed, abilities=[*observed.abilities, *present], lacks=lacks)
