@@ -13,7 +13,7 @@ from zelit.program.objects import Context, Handle, Native, View
 from zelit.program.step import Refusal, Step, require
 from zelit.program.steps.contexts import Group
 from zelit.program.steps.events import EndBlock, MakeEvent, Open, Signal, Wait
-from zelit.program.steps.handles import Destroy, Release, drop
+from zelit.program.steps.handles import Destroy, Release, drop, untracked
 from zelit.program.steps.memory import Allocation, Free, Print, PrintKept
 from zelit.program.steps.process import NO_POOLING
 from zelit.program.steps.profiling import Drain, Timer
@@ -44,7 +44,7 @@ def clean_up(model: Model) -> Iterator[Step]:
     for timer in model.alive(Timer):
         if work.pending(timer.work):
             yield Drain(timer.name)
-    kept = [each for native in _left(model) for each in work.pending(native.work)]
+    kept = [each for native in (*_left(model), *untracked(model)) for each in native.work]
     for queue in (*model.alive(Queue), *model.alive(Context)) if model.has_sycl else ():
         if any(each in kept for each in work.pending(queue.wrapper.work)):
             yield Wait(queue.name)

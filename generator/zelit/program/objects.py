@@ -205,3 +205,8 @@ class View(Handle):
     @property
     def contents(self) -> Contents:
         return self.native.contents
+
+    @property
+    def count(self) -> int:
+        """Of the elements that it reaches."""
+        return int(self.native.contents.values[self.rows].size)

@@ -22,6 +22,7 @@ class Work:
     gate: str | None = None  # it is the host's signal of this event
     place: str | None = None  # the context that it runs in
     records: list[Later] = field(default_factory=list)  # of a launch that the runtime may put off
+    is_deferred: bool = False  # it may reach the driver only after its call has returned
     is_done: bool = False
 
 

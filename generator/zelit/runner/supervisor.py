@@ -44,7 +44,7 @@ class Process:
         """`options` are those of subprocess.Popen."""
 
         def in_child() -> None:
-            _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+            end_with_parent()
             before_exec()
 
         try:
@@ -119,6 +119,10 @@ class Process:
             self.wait()
         if self._child.stdout:
             self._child.stdout.close()
+
+
+def end_with_parent() -> None:
+    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def kill_family(pid: int) -> None:

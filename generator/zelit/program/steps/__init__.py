@@ -9,6 +9,7 @@ from zelit.program.steps import (
     contexts,
     devices,
     events,
+    handler,
     handles,
     launches,
     level_zero,
@@ -24,7 +25,7 @@ from zelit.program.steps import (
 
 _MODULES = (
     *(process, devices, contexts, memory, buffers, queues, events, modules, handles, launches),
-    *(usm, profiling, refusals, level_zero, sysman),
+    *(handler, usm, profiling, refusals, level_zero, sysman),
 )
 
 STEPS: dict[str, type[Step]] = {

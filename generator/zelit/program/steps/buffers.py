@@ -1,11 +1,12 @@
 """Buffers over allocations, images over native ones, and the native memory behind both."""
 
+import copy
 from dataclasses import dataclass
 
 from zelit.harness.layout import CHANNELS
 from zelit.program import work
 from zelit.program.model import Model
-from zelit.program.objects import Context, Lifetime, Storage, View, Wrapper
+from zelit.program.objects import Context, Lifetime, Object, Storage, View, Wrapper
 from zelit.program.step import Ownership, Step, require
 from zelit.program.steps.events import Event, awaitable
 from zelit.program.steps.handles import share
@@ -21,6 +22,24 @@ class Buffer(View):
     noun = "buffer"
     LIFETIME = Lifetime(transfer="S23", pending="S38", blocks="S36")
     native: Allocation
+
+
+class Range(Object):
+    noun = "range of a buffer"
+
+    def __init__(self, name: str, buffer: Buffer, first: int, rows: int) -> None:
+        super().__init__(name)
+        self.buffer = buffer
+        first += buffer.rows.start or 0
+        self.rows, self.count = slice(first, first + rows), rows
+
+    @property
+    def view(self) -> Buffer:
+        """Its buffer's handle, narrowed to these rows."""
+        require(self.buffer.is_alive, f"{self.buffer.name} was released already")
+        narrowed = copy.copy(self.buffer)
+        narrowed.rows = self.rows
+        return narrowed
 
 
 class Pixels(Storage):
@@ -69,13 +88,29 @@ class SubBuffer(Step):
         model.check_name(self.name)
         source = model.get(self.source, Buffer)
         require(source.rows == slice(None), "SYCL makes no sub-buffer of a sub-buffer")
-        last = self.first + self.rows
-        is_inside = 0 <= self.first < last <= len(source.contents.values)
-        require(is_inside, f"{self.source} has no rows {self.first} to {last - 1}")
+        _check_rows(source, self.first, self.rows)
 
     def apply(self, model: Model) -> None:
         share(model, self.name, model.get(self.source, Buffer))
         model.get(self.name, Buffer).rows = slice(self.first, self.first + self.rows)
+
+
+@dataclass(frozen=True)
+class Rows(Step):
+    """Names `rows` rows of a buffer or a sub-buffer, from `first` on. Work on them uses a ranged
+    accessor. The name is no handle, and keeps nothing alive."""
+
+    name: str
+    source: str
+    first: int
+    rows: int
+
+    def check(self, model: Model) -> None:
+        model.check_name(self.name)
+        _check_rows(model.get(self.source, Buffer), self.first, self.rows)
+
+    def apply(self, model: Model) -> None:
+        model.add(Range(self.name, model.get(self.source, Buffer), self.first, self.rows))
 
 
 @dataclass(frozen=True)
@@ -163,6 +198,11 @@ def visit(view: View, context: Context) -> None:
     context.has_scratch = True
     if context is not view.context and context not in view.native.visited:
         view.native.visited.append(context)
+
+
+def _check_rows(buffer: Buffer, first: int, rows: int) -> None:
+    is_inside = 0 <= first < first + rows <= len(buffer.contents.values[buffer.rows])
+    require(is_inside, f"{buffer.name} has no rows {first} to {first + rows - 1}")
 
 
 def _check_wrap(

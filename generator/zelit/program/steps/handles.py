@@ -49,7 +49,7 @@ class GetNative(Step):
         require(not isinstance(source, View), f"{self.source} needs GetNativeMem", "S09")
         if not source.native.name:
             # The runtime has no native event for a command until it has given it to the driver.
-            deferred = [each for each in source.native.work if each.records]
+            deferred = [each for each in source.native.work if each.is_deferred]
             model.check_no_hang(deferred, f"get_native of {self.source}")
 
     def apply(self, model: Model) -> None:
@@ -84,6 +84,9 @@ class Release(Step):
                 f"the harness has objects in {self.name}, and releases it when the case ends",
             )
         if wrapper.handles == 1:
+            if isinstance(handle, View) and not wrapper.is_tracked:
+                is_idle = not work.pending(handle.native.work)
+                require(is_idle, f"work on {self.name} may be pending", "Z01")
             if wrapper.owns:
                 _check_nothing_is_left_in(model, wrapper)
             _check_work_can_be_awaited(model, handle)
@@ -142,6 +145,11 @@ def check_destroy(model: Model, native: Native, pending_rule: str) -> None:
         if inner.is_within(native):
             lingers = isinstance(inner, Function) and inner.may_linger
             require(not inner.is_alive and not lingers, f"{inner.name} must go first", "Z11")
+
+
+def untracked(model: Model) -> list[Storage]:
+    """The memory under USM objects, whose work the runtime leaves it to the program to wait for."""
+    return [view.native for view in model.alive(View) if not view.wrapper.is_tracked]
 
 
 def drop(model: Model, handle: Handle) -> None:
@@ -229,8 +237,9 @@ def _check_work_can_be_awaited(model: Model, handle: Handle) -> None:
         return
     for each in work.pending(handle.wrapper.work):
         kept = [native for native in model.natives if native.owner == "app" and each in native.work]
+        is_on_usm = any(each in native.work for native in untracked(model))
         require(
-            not kept or any(isinstance(native, Storage) for native in kept),
+            not is_on_usm and (not kept or any(isinstance(native, Storage) for native in kept)),
             f"wait for {handle.name} first: nothing else could tell when its work is done",
             "Z11",
         )

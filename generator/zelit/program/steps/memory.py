@@ -139,6 +139,8 @@ class Print(Step):
         if isinstance(source, View):
             require(source.native.kind == "memory", "release the image, and print its native one")
             model.check_no_hang(source.native.work, f"reading {self.source}")
+            if not source.wrapper.is_tracked:
+                require(not source.contents.writers, f"work on {self.source} may be pending")
         elif isinstance(source, Storage):
             require(source.made_by == "app", f"{self.source} is the runtime's")
             check_known(source)
@@ -150,7 +152,8 @@ class Print(Step):
         assert isinstance(source, View | Storage)
         contents = source.contents
         if isinstance(source, View):
-            model.wait_for(contents.writers)
+            if source.rows == slice(None):  # a part needn't wait for work on the other rows
+                model.wait_for(contents.writers)
             values, has_guards = contents.values[source.rows], source.rows == slice(None)
         else:
             held = _while_held(model, source)

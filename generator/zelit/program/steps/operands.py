@@ -11,11 +11,11 @@ from zelit.program import work
 from zelit.program.model import Model
 from zelit.program.objects import Context, Storage, View
 from zelit.program.step import Refusal, require
-from zelit.program.steps.buffers import Buffer, Image
+from zelit.program.steps.buffers import Buffer, Image, Range
 from zelit.program.steps.memory import Allocation, check_alike, check_known
 from zelit.program.steps.queues import Queue
 from zelit.program.steps.usm import Usm
-from zelit.program.work import Values
+from zelit.program.work import Values, Work
 
 SIGNATURES: dict[str, kernels.Kernel] = {name: getattr(kernels, name) for name in kernels.__all__}
 
@@ -42,12 +42,23 @@ class Operand(NamedTuple):
 def operands(model: Model, names: Sequence[str]) -> list[Operand]:
     if not model.has_sycl:
         return [Operand(name, model.get(name, Allocation), None) for name in names]
-    views = [model.get(name, Buffer, Image, Usm) for name in names]
-    return [Operand(view.name, view.native, view) for view in views]
+    return [_operand(model, name) for name in names]
 
 
-def check_operands(given: list[Operand], queue: Context | Queue) -> None:
+def _operand(model: Model, name: str) -> Operand:
+    found = model.objects.get(name)
+    view = found.view if isinstance(found, Range) else model.get(name, Buffer, Image, Usm)
+    return Operand(name, view.native, view)
+
+
+def check_one_kind(given: list[Operand]) -> None:
     require(len({type(each.view) for each in given}) == 1, "the operands are of different kinds")
+
+
+def check_operands(
+    given: list[Operand], queue: Context | Queue, awaited: Sequence[Work] = ()
+) -> None:
+    """`awaited` is the work that the command is told to wait for."""
     require(len({each.storage for each in given}) == len(given), "two operands share their memory")
     check_alike(*(each.values for each in given))
     for name, storage, view in given:
@@ -58,7 +69,8 @@ def check_operands(given: list[Operand], queue: Context | Queue) -> None:
             require(is_at_home, f"{name} belongs to another context or device", "S26")
         elif not isinstance(view, Buffer):
             require(is_at_home, f"{name} belongs to another context", "Z04")
-            require(not work.pending(storage.work), f"work on {name} may be pending")
+            is_ordered = all(each in awaited for each in work.pending(storage.work))
+            require(is_ordered, f"work on {name} may be pending")
             assert isinstance(storage, Allocation)
             is_near = storage.device in (None, queue.device)
             is_reached = is_near or (queue.device, storage.device) in queue.context.peers
