@@ -31,6 +31,7 @@ def command(log: str, as_json: bool) -> None:
     Example: zelit explain job-output.log.gz
     """
     gc.set_threshold(100_000)  # a long log makes millions of objects, and hardly a cycle
+    gc.freeze()  # spares the exit a search of all that was imported
     explanation = _of_stdin() if log == "-" else _of_file(Path(log))
     click.echo((rendering.as_json if as_json else rendering.as_text)(explanation))
     if explanation.verdict == FAULT:

@@ -8,7 +8,7 @@ filecheck then takes it for the start of a line. Any field may hold a `wildcard`
 import functools
 import re
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, dataclass_transform
 
 UNKNOWN = "unknown"  # in place of an object that the trace doesn't identify
 RUNTIME = "runtime"  # who makes a call that no marker claims
@@ -19,9 +19,23 @@ Number = int | str  # or a wildcard
 _SUBJECT = re.compile(r".* of=(\S+)|finding \S+ of (\S+):|\S+ (\S+)")
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True)
 class Record:
+    """Each subclass is a dataclass. They share these methods, which are slow to generate."""
+
     LINE: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, eq=False, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
     @property
     def verb(self) -> str:
@@ -68,7 +82,6 @@ def stem(name: str) -> str:
 # ---- The lives of objects
 
 
-@dataclass(frozen=True)
 class Alloc(Record):
     LINE = "alloc {name} {type} in={context} by={by} bytes={size}"
     name: str
@@ -78,7 +91,6 @@ class Alloc(Record):
     size: Number | None = None
 
 
-@dataclass(frozen=True)
 class Create(Record):
     LINE = "create {name} {kind} in={context} by={by}"
     name: str
@@ -87,7 +99,6 @@ class Create(Record):
     by: str | None = None
 
 
-@dataclass(frozen=True)
 class Destroy(Record):
     LINE = "destroy {name} in={context} by={by} result={result}"
     name: str
@@ -100,7 +111,6 @@ class Free(Destroy):
     LINE = "free {name} in={context} by={by} result={result}"
 
 
-@dataclass(frozen=True)
 class Native(Record):
     """get_native gave the handle of `object`, and the case calls it `name`."""
 
@@ -112,14 +122,12 @@ class Native(Record):
     by: str | None = None
 
 
-@dataclass(frozen=True)
 class StaleNative(Record):
     LINE = "native {name} is no live {kind}"
     name: str
     kind: str
 
 
-@dataclass(frozen=True)
 class Usm(Record):
     """USM that SYCL gave the case, and the allocation that holds it."""
 
@@ -131,13 +139,11 @@ class Usm(Record):
     within: str | None = None
 
 
-@dataclass(frozen=True)
 class StrayUsm(Record):
     LINE = "usm {name} lies in no one allocation"
     name: str
 
 
-@dataclass(frozen=True)
 class OverlappingUsm(Record):
     LINE = "usm {name} overlaps {other}"
     name: str
@@ -147,7 +153,6 @@ class OverlappingUsm(Record):
 # ---- Work, and other calls
 
 
-@dataclass(frozen=True)
 class Launch(Record):
     LINE = "launch {name} in={context} on={device} via={via}"
     name: str
@@ -156,7 +161,6 @@ class Launch(Record):
     via: str | None = None  # the command list, if the case named it
 
 
-@dataclass(frozen=True)
 class Capture(Record):
     """A launch is put into a graph or a command list, and doesn't run yet."""
 
@@ -165,7 +169,6 @@ class Capture(Record):
     context: str | None = None
 
 
-@dataclass(frozen=True)
 class UnknownExecution(Record):
     """Lists or a graph are executed, and the trace doesn't show which, so nor what they launch."""
 
@@ -173,7 +176,6 @@ class UnknownExecution(Record):
     context: str | None = None
 
 
-@dataclass(frozen=True)
 class Copy(Record):
     LINE = "copy {name} to {target} in={context}"
     name: str  # the source
@@ -181,7 +183,6 @@ class Copy(Record):
     context: str | None = None
 
 
-@dataclass(frozen=True)
 class Refuse(Record):
     """A call failed, as the case meant it to."""
 
@@ -190,7 +191,6 @@ class Refuse(Record):
     result: str | None = None
 
 
-@dataclass(frozen=True)
 class Resident(Record):
     LINE = "resident {name} on={device} bytes={size} peer-of={owner}"
     name: str
@@ -199,7 +199,6 @@ class Resident(Record):
     owner: str | None = None  # the device that has the memory, if that is another
 
 
-@dataclass(frozen=True)
 class _Named(Record):
     name: str
 
@@ -221,7 +220,6 @@ class Execute(_Named):
 # ---- What the case says of its SYCL handles and its data
 
 
-@dataclass(frozen=True)
 class NewHandle(Record):
     """The case makes `handle` from the native object or the other handle `name`."""
 
@@ -229,7 +227,6 @@ class NewHandle(Record):
     handle: str
 
 
-@dataclass(frozen=True)
 class Wrap(NewHandle):
     LINE = "wrap {name} as={handle} ownership={ownership}"
     ownership: str | None = None
@@ -239,7 +236,6 @@ class Share(NewHandle):
     LINE = "share {name} as={handle}"
 
 
-@dataclass(frozen=True)
 class Slice(NewHandle):
     LINE = "slice {name} as={handle} first={first} rows={rows}"
     first: Number | None = None
@@ -260,7 +256,6 @@ class Unwrap(_Named):
     LINE = "unwrap {name}"
 
 
-@dataclass(frozen=True)
 class Data(Record):
     LINE = "data {values} {guards} of={name}"
     name: str | None
@@ -268,7 +263,6 @@ class Data(Record):
     guards: str | None = None  # such as "guards whole"
 
 
-@dataclass(frozen=True)
 class Said(Record):
     """Any other line of the case's, to which the ledger attaches no meaning.
 
@@ -300,7 +294,6 @@ class Stop(Said):
 # ---- The end of the ledger
 
 
-@dataclass(frozen=True)
 class Account(Record):
     LINE = "account {name} {fate} in={context} by={by} when={when}"
     name: str
@@ -310,7 +303,6 @@ class Account(Record):
     when: str | None = None  # of USM: released, or later
 
 
-@dataclass(frozen=True)
 class Housekeeping(Record):
     LINE = "account {name} live={live} allocs={allocs}"
     name: str  # SCRATCH or PROBE
@@ -318,7 +310,6 @@ class Housekeeping(Record):
     allocs: Number | None = None
 
 
-@dataclass(frozen=True)
 class PeerAccount(Record):
     LINE = "account {name} resident={size}"
     size: Number | None = None
@@ -331,7 +322,6 @@ class Process(_Named):
     LINE = "in process {name}"
 
 
-@dataclass(frozen=True)
 class Finding(Record):
     LINE = "finding {kind} of {name}: {detail} process={process}"
     name: str
@@ -341,7 +331,6 @@ class Finding(Record):
     process: str | None = None  # unless it is the case's first
 
 
-@dataclass(frozen=True)
 class End(Record):
     LINE = "end of trace: {findings} findings"
     findings: Number = 0
@@ -351,7 +340,6 @@ class EndWithoutValues(Record):
     LINE = "end of trace: no values"
 
 
-@dataclass(frozen=True)
 class Cut(Record):
     LINE = "trace cut: {who} did not reach its end"
     who: str = "the case"

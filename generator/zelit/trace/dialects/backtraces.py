@@ -49,6 +49,7 @@ def _start(sign: str, pattern: str, is_breakpoint: bool = False) -> Form[Remark]
     return Form(sign, pattern, lambda line, _: BacktraceStart(line, is_breakpoint))
 
 
+_HASH = r"#(?:(?<=^#)|(?<=frame #)|(?<=\s\s#))"  # a pattern is fastest with a literal first
 _REST = r"(\S.{0,4000})"
 _PYTHON = r'File "(?P<place>[^"]{1,400})", line (?P<row>\d{1,9})'
 
@@ -58,7 +59,7 @@ FORMS = [
     _start("Stacktrace:", "Stacktrace:$"),
     _start("goroutine ", r"^goroutine \d{1,9} .{0,200}\]:$"),
     _start("Breakpoint ", r"(?:^|hit )Breakpoint [\d.]{1,9}, ", is_breakpoint=True),
-    Form("#", rf"(?:^|frame |\s\s)#(\d{{1,4}}):? +(?:({_ADDRESS}) +(?:in )?)?{_REST}", _numbered),
+    Form("#", rf"{_HASH}(\d{{1,4}}):? +(?:({_ADDRESS}) +(?:in )?)?{_REST}", _numbered),
     Form(" in ", rf"^()({_ADDRESS}) in {_REST}", _numbered),  # where gdb stopped
     # gdb wraps a long frame.
     _frame("from ", rf"^\s*from (?P<place>{_LIBRARY})\s*$"),

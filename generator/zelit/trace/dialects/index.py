@@ -7,27 +7,34 @@ from zelit.trace.dialects.form import Form
 from zelit.trace.remarks import Remark
 
 Candidate = tuple[str, str, Form[Remark]]  # its sign, its dialect's name, and itself
+_Places = tuple[int, ...]  # in the list of forms
 
 _Key = TypeVar("_Key", bound=Sized)
 _Value = TypeVar("_Value")
 
-_NUMERALS = b"0123456789abcdef"
+_VARYING = b"0123456789abcdef" + b",;.\"'"
+_SHORTEST_KEY = 3
 _MAX_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 1024
 
 
 def _shape(text: str) -> bytes:
-    """A text without its numbers. If a line holds a sign, the line's shape holds the sign's."""
-    return text.encode("ascii", "ignore").translate(None, _NUMERALS)
+    """A text less its numbers and stops. If a line holds a sign, its shape holds the sign's."""
+    return text.encode("ascii", "ignore").translate(None, _VARYING)
 
 
-class _ByWord(dict[str, list[int]]):
+class _ByWord(dict[bytes, _Places]):
     """For a word, the places of the keys that it holds."""
 
-    def __init__(self, keys: list[str]) -> None:
-        self._keys = [(at, key) for at, key in enumerate(keys) if key]
+    def __init__(self, keys: dict[int, bytes]) -> None:
+        self._by_start: dict[tuple[int, ...], list[tuple[int, bytes]]] = {}
+        for at, key in keys.items():
+            self._by_start.setdefault(tuple(key[:_SHORTEST_KEY]), []).append((at, key))
 
-    def __missing__(self, word: str) -> list[int]:
-        return _remember(self, word, [at for at, key in self._keys if key in word])
+    def __missing__(self, word: bytes) -> _Places:
+        found: _Places = ()
+        for start in self._by_start.keys() & zip(word, word[1:], word[2:]):  # noqa: B905
+            found += tuple(at for at, key in self._by_start[start] if key in word)
+        return _remember(self, word, found)
 
 
 class FormIndex:
@@ -36,10 +43,11 @@ class FormIndex:
     def __init__(self, forms: Sequence[tuple[str, Form[Remark]]]) -> None:
         self._forms = [(form.sign, name, form) for name, form in forms]
         # A sign's key is its longest word.
-        keys = [max(_shape(form.sign).decode().split(), key=len, default="") for _, form in forms]
-        self._always = frozenset(at for at, key in enumerate(keys) if not key)
+        words = [max(_shape(form.sign).split(), key=len, default=b"") for _, form in forms]
+        keys = {at: word for at, word in enumerate(words) if len(word) >= _SHORTEST_KEY}
+        self._always = {*range(len(forms))} - keys.keys()
         self._by_word = _ByWord(keys)
-        self._by_places: dict[frozenset[int], list[Candidate]] = {}
+        self._by_hits: dict[tuple[_Places, ...], list[Candidate]] = {}
         self._by_shape: dict[bytes, list[Candidate]] = {}
 
     def candidates(self, line: str) -> list[Candidate]:
@@ -47,12 +55,13 @@ class FormIndex:
         shape = _shape(line)
         possible = self._by_shape.get(shape)
         if possible is None:
-            places = self._always.union(*map(self._by_word.__getitem__, shape.decode().split()))
-            possible = self._by_places.get(places)
+            hits = tuple(filter(None, map(self._by_word.__getitem__, shape.split())))
+            possible = self._by_hits.get(hits)
             if possible is None:
-                forms = [self._forms[at] for at in sorted(places)]
-                possible = _remember(self._by_places, places, forms)
-            _remember(self._by_shape, shape, possible)
+                forms = [self._forms[at] for at in sorted(self._always.union(*hits))]
+                possible = _remember(self._by_hits, hits, forms)
+            if hits:  # as on each line of a trace
+                _remember(self._by_shape, shape, possible)
         return [each for each in possible if each[0] in line]
 
 

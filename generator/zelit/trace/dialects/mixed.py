@@ -1,6 +1,5 @@
 """Every dialect at once, as in a log that someone sent."""
 
-import html
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -67,8 +66,6 @@ _LAST_RESORTS: dict[str, Sequence[Form[Remark]]] = {
 
 _MAX_IDLE, _LONGEST_IDLE = 4096, 256
 _MARKUP = re.compile(r"</?(?:mark|b|i|em|strong|code|pre|br)>|``+|\*\*+|^`|`$")
-_EMPHASIS = str.maketrans("", "", "`*")
-
 
 _INDEX = FormIndex(
     [(name, form) for name, forms in (DIALECTS | _LAST_RESORTS).items() for form in forms]
@@ -129,11 +126,13 @@ class Parser:
             ]
         as_given = line
         if "&gt;" in line or "&lt;" in line:
+            import html  # few logs need its table
+
             line = html.unescape(line)
-        bare = line  # a message needs its `*` and its quotation marks, and a trace has none
-        if "`" in line or "*" in line or "</" in line:
+        if "`" in line or "**" in line or "</" in line:
             line = _MARKUP.sub("", line)
-            bare = line.translate(_EMPHASIS)
+        # A message needs its `*` and its quotation marks, and a trace has none.
+        bare = line.replace("`", "").replace("*", "")
         events: list[Remark] = []
         is_trace, is_marker = False, line.startswith(markers.TAG)
         for _, name, form in _INDEX.candidates(bare):
