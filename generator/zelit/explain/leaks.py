@@ -39,13 +39,13 @@ def of(rank: Rank, stack: Stack) -> Iterator[Item]:
                 detail = f"{counted(surplus, kind)} never destroyed, by the leak table's count"
                 yield Item(findings.LEAK, line, detail, object=kind, count=surplus)
         return
-    of_sycl = [] if rank.is_case else _of_sycl(rank)
+    of_sycl = [] if rank.driver.is_case else _of_sycl(rank)
     is_placeholder = rank.runtime.references.is_placeholder
     placeholders = [each for each in of_sycl if stack.has_dpctl and is_placeholder(each.line)]
     if placeholders:
         yield _known(placeholders, DPNP, "")
     yield from _grouped(sorted({*of_sycl} - {*placeholders}, key=lambda each: each.line), "")
-    unreleased = [] if rank.is_case else list(_unreleased(rank))
+    unreleased = [] if rank.driver.is_case else list(_unreleased(rank))
     yield from unreleased
     for process in witnesses:
         # A pool's block is no second leak, beside that of the allocation which keeps it in use.
@@ -65,7 +65,7 @@ def of(rank: Rank, stack: Stack) -> Iterator[Item]:
 
 def notes(rank: Rank, stack: Stack, leaks: Iterable[Item]) -> Iterator[str]:
     has_module = any(item.kind == findings.LEAK and item.object == MODULE for item in leaks)
-    if has_module and rank.like_dpctls and not stack.has_dpctl:
+    if has_module and rank.driver.like_dpctls and not stack.has_dpctl:
         yield f"If the program uses dpctl, the module's leak is a known one: {_KNOWN[DPCTL]}."
 
 
@@ -119,7 +119,7 @@ def _is_orphan(left: Object) -> bool:
 
 
 def _owner(left: Object, rank: Rank, stack: Stack) -> str | None:
-    if rank.is_case:
+    if rank.driver.is_case:
         return None  # a case releases everything, and the harness mends dpctl's leak
     if left.kind in _ON_REQUEST:
         return None
@@ -127,7 +127,11 @@ def _owner(left: Object, rank: Rank, stack: Stack) -> str | None:
     if maker == RUNTIME:
         return None if _is_orphan(left) else RUNTIME
     if left.kind in (MODULE, KERNEL):
-        return DPCTL if stack.has_dpctl and (left.kind, left.handle) in rank.like_dpctls else None
+        return (
+            DPCTL
+            if stack.has_dpctl and (left.kind, left.handle) in rank.driver.like_dpctls
+            else None
+        )
     is_unclear = maker == ANYONE and (stack.has_sycl or rank.runtime.has_entries)
     is_unclear = is_unclear and left.size % _POOL_BLOCK == 0
     return ANYONE if is_unclear and not _is_orphan(left) else None

@@ -98,7 +98,7 @@ class _Reading:
 
     def _works_at(self, rank: Rank) -> int:
         """The last line that shows a Level Zero device to be there."""
-        in_use = [each.last.line for each in rank.processes if each.last and each.entered]
+        in_use = [each.last.line for each in rank.processes.all if each.last and each.entered]
         return max([self._stack.device_at, *in_use])
 
     def _items(self, rank: Rank, hang: Item | None) -> Iterator[Item]:
@@ -111,8 +111,8 @@ class _Reading:
                 arisen = [item for item in arisen if item.line != misuse.line]
         yield from arisen
         # Without values, a later attempt that succeeds leaves no line but the calls that follow.
-        init = rank.failed_init
-        is_used = any(process.entered for process in rank.processes)
+        init = rank.driver.failed_init
+        is_used = any(process.entered for process in rank.processes.all)
         if init and not is_used and all(item.call != init.call for item in arisen):
             rank.failures.harmless -= 1
             yield init
