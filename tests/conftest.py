@@ -49,6 +49,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are chosen by their paths run in this process, where a debugger can reach them."""
+    return 0 if config.args_source is pytest.Config.ArgsSource.ARGS else None
+
+
 def pytest_configure(config):
     # A background job ignores these, and so would every program that the tests send them to.
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):

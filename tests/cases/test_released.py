@@ -44,8 +44,9 @@ def without_header(text):
     return text.split("\n", 3)[3].strip()
 
 
-def test_its_templates_as_a_users_give_its_very_cases(release, tmp_path):
+def test_its_templates_as_a_users_give_its_very_cases(release, tmp_path, monkeypatch):
     cases = release / "suites"
+    monkeypatch.setattr(profile, "SUITES", cases)  # a case lists every profile that is known
     written = suite.changes(tmp_path, [release / "templates"], profile.load_all(cases)).write
     for path in cases.rglob("*.py"):
         text = written[tmp_path / path.relative_to(cases)]

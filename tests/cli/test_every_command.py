@@ -108,4 +108,5 @@ def test_the_help_imports_no_command():
     source += "from zelit.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", source, "--help"], capture_output=True, text=True)
     loaded = {name.partition(".")[2] for name in done.stdout.split() if name.startswith("zelit.")}
-    assert loaded == {"cli", "cli.main", "cli.ending", "errors", "escapes", "progress"}
+    plumbing = {"errors", "escapes", "interpreter", "progress"}
+    assert loaded == {"cli", "cli.main", "cli.ending", *plumbing}

@@ -178,7 +178,12 @@ def test_a_free_while_a_handle_is_left_fails_though_the_accounts_balance(run_cas
     edited = variant(case, "    buffer.release()", f"{early}    buffer.release()")
     # Under this fault the runtime leaves the free to us, so there is exactly one.
     [test] = run_cases(edited, "--adapter", "v2", "--fault", "transfer-leaks").tests
-    assert (test["status"], test["signature"]) == ("fail", "early-free of memory")
+    assert test["status"] == "fail"
+    assert test["signature"].split("; ") == [
+        "early-free of memory",
+        "found free memory in=home by=runtime",  # before the release
+        "missing free memory in=home by=runtime",  # after it
+    ]
     assert test["summary"].startswith("S35")
 
 
