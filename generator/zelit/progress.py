@@ -4,13 +4,13 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 _PATIENCE = 2  # seconds for which a step that is usually quick may keep quiet
 _REMINDER = 30  # seconds between two signs of life, where stderr is no terminal
 
-_WIPE = f"\r{' ' * 12}\r"
+_WIPE = f"\r{' ' * 32}\r"
 _is_counting = threading.Event()  # the seconds stand on the terminal's last line
 
 
@@ -18,10 +18,13 @@ def say(message: str) -> None:
     _write(f"{_WIPE if _is_counting.is_set() else ''}zelit: {message}\n")
 
 
-def step(doing: str) -> AbstractContextManager[None]:
-    """Announce a step. Until it ends, count its seconds on a terminal, or else remind of it."""
+def step(doing: str, so_far: Callable[[], str] = str) -> AbstractContextManager[None]:
+    """Announce a step. Until it ends, count its seconds on a terminal, or else remind of it.
+
+    `so_far` gives a few words to stand after the seconds, such as ", 3 of 75".
+    """
     say(f"{doing} ...")
-    return _watched(doing, quiet_for=0)
+    return _watched(doing, quiet_for=0, so_far=so_far)
 
 
 def if_slow(doing: str) -> AbstractContextManager[None]:
@@ -36,7 +39,7 @@ def honour_no_color() -> None:
 
 
 @contextmanager
-def _watched(doing: str, quiet_for: float) -> Iterator[None]:
+def _watched(doing: str, quiet_for: float, so_far: Callable[[], str] = str) -> Iterator[None]:
     start = time.monotonic()
     ended = threading.Event()
 
@@ -48,12 +51,12 @@ def _watched(doing: str, quiet_for: float) -> Iterator[None]:
         if sys.stderr.isatty():
             while not ended.wait(1):
                 _is_counting.set()
-                _write(f"\r  {time.monotonic() - start:.0f} s")
+                _write(f"\r  {time.monotonic() - start:.0f} s{so_far()}")
             _is_counting.clear()
             _write(_WIPE)
         else:
             while not ended.wait(_REMINDER):
-                say(f"{doing} ... {time.monotonic() - start:.0f} s")
+                say(f"{doing} ... {time.monotonic() - start:.0f} s{so_far()}")
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

@@ -111,8 +111,8 @@ def test_one_allocation_fails_on_request(play):
             n.create(1 << 16)
         n.create(1 << 16)
 
-    env = {"ZELIT_CARD_FAIL_ALLOCATION": "2"}
-    play(scenario, rig="Node", env=env, says=["note: allocation 2 fails with ENOMEM"])
+    env = {"ZELIT_FAIL_ALLOCATION": "2"}
+    play(scenario, rig="Node", env=env, says=["zelit-allocation: 2 of 65536 bytes fails"])
 
 
 def test_bad_settings_are_named(play):
@@ -127,7 +127,7 @@ def test_bad_settings_are_named(play):
 
     play(no_node, rig="Node", env={"ZELIT_CARD_PRESET": "b850"}, says=["the preset 'b850'"])
     play(no_node, rig="Node", env={"ZELIT_CARD_CACHE": ""}, says=["ZELIT_CARD_CACHE must name"])
-    play(no_object, rig="Node", env={"ZELIT_CARD_FAIL_ALLOCATION": "-1"}, says=["whole number"])
+    play(no_object, rig="Node", env={"ZELIT_FAIL_ALLOCATION": "-1"}, says=["whole number"])
 
 
 def test_it_is_inert_until_a_node_is_opened_so_a_child_may_choose(play):

@@ -71,8 +71,13 @@ void report(int number, siginfo_t* info, void* context) {
   backOutOfWildCall(*info, *static_cast<ucontext_t*>(context));
   void* frames[kMostFrames];
   const int count = backtrace(frames, kMostFrames);
-  for (int index = kOwnFrames; index < count; ++index)
-    printFrame(index - kOwnFrames, static_cast<const char*>(frames[index]));
+  // Intel's driver installs a handler that calls this one, and its frames are no part of the crash.
+  const greg_t crashedAt = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  int first = std::find(frames, frames + count, reinterpret_cast<void*>(crashedAt)) - frames;
+  if (first == count)
+    first = kOwnFrames;
+  for (int index = first; index < count; ++index)
+    printFrame(index - first, static_cast<const char*>(frames[index]));
   die(number);
 }
 

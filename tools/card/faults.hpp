@@ -17,7 +17,4 @@ enum class Fault {
 // Whether ZELIT_FAULT names it.
 bool isPlanted(Fault fault);
 
-// Counts a GEM_CREATE. True for the one whose number ZELIT_CARD_FAIL_ALLOCATION gives.
-bool allocationFails();
-
 } // namespace card

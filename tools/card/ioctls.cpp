@@ -5,6 +5,7 @@
 #include "faults.hpp"
 #include "queries.hpp"
 #include "report.hpp"
+#include "shortage.hpp"
 
 #include <cstring>
 #include <fcntl.h>
@@ -110,7 +111,8 @@ void gemCreate(Card& card, drm_xe_gem_create& create) {
   const bool inVram = create.placement & 1 << kVramRegion;
   if (create.size == 0 || create.size % kPage != 0 || create.placement == 0 || (inVram && !vram))
     throw Errno{EINVAL};
-  if (allocationFails() || (inVram && create.size > vram - BufferObject::vramUsed(card.index)))
+  if (support::allocationFails(create.size) ||
+      (inVram && create.size > vram - BufferObject::vramUsed(card.index)))
     throw Errno{ENOMEM};
   create.handle = card.objects.add(
       BufferObject::create(create.size, inVram ? std::optional(card.index) : std::nullopt));

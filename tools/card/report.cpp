@@ -40,10 +40,6 @@ void report(const Stop& stop) {
     say("page fault", stop.reason);
 }
 
-void note(const std::string& text) {
-  say("note", text);
-}
-
 std::string hex(uint64_t value) {
   char text[24];
   std::snprintf(text, sizeof text, "0x%" PRIx64, value);
@@ -55,5 +51,7 @@ std::string hex(uint64_t value) {
 void support::fail(Failure failure, const std::string& reason) {
   if (failure == Failure::exiting)
     throw card::Exiting{};
+  if (failure == Failure::setting)
+    throw card::Stop{card::Stop::Kind::error, reason};
   throw card::Stop{card::Stop::Kind::error, "the CPU can't run a kernel: " + reason};
 }

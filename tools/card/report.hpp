@@ -36,9 +36,8 @@ struct Exiting {};
 [[noreturn]] void unsupported(const std::string& reason);
 [[noreturn]] void pageFault(uint64_t address, bool write, const std::string& by);
 
-// Each writes a line to stderr in one write, so that another thread's trace can't split it.
+// Writes a line to stderr in one write, so that another thread's trace can't split it.
 void report(const Stop& stop);
-void note(const std::string& text);
 
 std::string hex(uint64_t value);
 

@@ -10,6 +10,7 @@ enum class Failure {
   call,        // an OpenCL call failed
   build,       // the module is malformed, or doesn't compile
   unavailable, // the OpenCL CPU runtime can't be loaded
+  setting,     // a variable has a bad value
   exiting,
 };
 

@@ -4,6 +4,7 @@
 #include "device.hpp"
 #include "lock.hpp"
 #include "query.hpp"
+#include "shortage.hpp"
 
 namespace refdev {
 namespace {
@@ -24,6 +25,8 @@ ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const D
     return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
   if (type == ZE_MEMORY_TYPE_DEVICE && size > device->unallocatedMemory())
     return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (support::allocationFails(size))
+    return device ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
   const Allocation* allocation =
       Allocation::create(origin, size, std::max(alignment, pageSizeOn(device)));
   if (!allocation)

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import dpctl
 import dpctl.program
 
-from zelit.harness import ledger
+from zelit.harness import ledger, shortage
 from zelit.harness.context import Context
 from zelit.harness.idleness import wait_until_settled
+from zelit.harness.level_zero.devices import NoDeviceError
 from zelit.harness.running import marked, stop
 from zelit.harness.sycl import bridge
 from zelit.harness.sycl.buffer import Buffer, Rows
@@ -38,7 +39,7 @@ class Application:
 
     def device(self, index: int) -> Device:
         if not 0 <= index < len(self.dpctl_devices):
-            raise IndexError(f"no device {index}: Level Zero has {len(self.dpctl_devices)}")
+            raise NoDeviceError(f"no device {index}: Level Zero has {len(self.dpctl_devices)}")
         return Device(f"device{index}", self.dpctl_devices[index])
 
     def context(
@@ -74,6 +75,10 @@ class Application:
         else:
             stop(markers.ACCEPTED, "SYCL threw nothing")
 
+    def fail_allocation(self, number: int) -> None:
+        """Of the driver's, counted from here. An exception then ends the case well."""
+        shortage.fail_allocation(number)
+
     def leave_alive(self, *, in_globals: bool = False) -> None:
         """Release nothing at the end. Objects `in_globals` are released by C++ as it exits."""
         markers.write(markers.ABANDON)
@@ -102,12 +107,14 @@ class Application:
         self._contexts.append(context)
         return Context(context)
 
+    def release_handles(self) -> None:
+        for context in self._contexts:
+            context.release_handles()
+
     def close(self) -> None:
         if self._is_abandoned:
             return
-        # A buffer holds on to every context that it was used in.
-        for context in self._contexts:
-            context.release_handles()
+        self.release_handles()  # a buffer holds on to every context that it was used in
         # So do the runtime's own commands for cross-context waits, after their work is done.
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()
@@ -120,5 +127,7 @@ class Application:
 def running() -> Iterator[Application]:
     with marked(_REFUSALS):
         application = Application()
-        yield application
-        application.close()
+        # After an exception no native object is destroyed, since nothing says when that is safe.
+        with shortage.outlasted(_REFUSALS, application.release_handles):
+            yield application
+            application.close()

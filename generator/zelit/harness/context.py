@@ -76,7 +76,7 @@ class Context(Submitter):
         return NativeEvent(self.context, name)
 
     def gate(self, name: str = "gate") -> KeptEvent:
-        return KeptEvent(self.context, name)
+        return KeptEvent(self.context, name).as_gate()
 
     def module(self, name: str, kernel: Kernel) -> Module:
         return Module.create(self.context.native, name, self.device.handle, kernel)

@@ -5,6 +5,8 @@ A fault changes what the stack does. It never touches the trace or the checker.
 
 from typing import NamedTuple
 
+FAILING_ALLOCATION = "ZELIT_FAIL_ALLOCATION"  # the variable that tools/opencl/shortage.cpp reads
+
 
 class Fault(NamedTuple):
     description: str

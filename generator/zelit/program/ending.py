@@ -81,6 +81,11 @@ def close(model: Model) -> tuple[Expectation, ...]:
     expect = model.expect
     require(model.gate is None, "the program ends inside a block")
     model.check_no_hang(_submitted(model), "the end of the program")
+    if model.is_short_of_memory:
+        expect.forget()
+        expect.now(records.SURVIVAL, "A40", absent=[Absent(records.Said("guards broken"), "A40")])
+        expect.now(records.End(), "A03")
+        return expect.take()
     if model.exit in ("alive", "in-globals"):
         kept = [each for each in model.natives if each.is_alive and each.owner != "runtime"]
         absent = [Absent(each.ended(), "S30") for each in kept if each.made_by == "app"]

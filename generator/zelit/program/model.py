@@ -53,6 +53,7 @@ class Model:
         self.gate: Work | None = None  # the signal that the current block waits for
         self.accounts_for_all = False
         self.exit: str | None = None  # how an Exit step left the objects
+        self.is_short_of_memory = False  # then any step may be the last, so none has checks
         self.has_ended = False
         for step in steps:
             self.apply(step)
@@ -78,13 +79,14 @@ class Model:
     def apply(self, step: Step) -> Entry:
         """Take a step. One that is refused leaves the model as it was."""
         self.check(step)
-        was_in_block = self.gate is not None
+        was_in_block, was_short = self.gate is not None, self.is_short_of_memory
         self.expect.rule = step.rule
         step.apply(self)
         self.expect.rule = None
         if was_in_block:
             self.expect.end_step_in_block()
-        self.entries.append(Entry(step, self.expect.take(), dict(self.objects)))
+        expected = self.expect.take()
+        self.entries.append(Entry(step, () if was_short else expected, dict(self.objects)))
         return self.entries[-1]
 
     def copy(self) -> Self:

@@ -33,23 +33,23 @@ def compose(
     problems = [problem for problem in problems if problem.root not in present]
     for problem in problems[:_PROBLEMS]:
         lines.append(headline(status, problem))
-        lines += _field("expected", [problem.expected]) + _field("observed", [problem.observed])
+        lines += field("expected", [problem.expected]) + field("observed", [problem.observed])
         if count := followers.pop(problem.signature, 0):
-            lines += _field("", [f"further leaks of objects that were made from it: {count}"])
+            lines += field("", [f"further leaks of objects that were made from it: {count}"])
     if len(problems) > _PROBLEMS:
         lines.append(f"... and {len(problems) - _PROBLEMS} more")
     lines.append("")
-    lines += _field("ledger", diagnosis.history(problems[0].subject)[-_HISTORY:])
-    lines += _field("output", diagnosis.output)
+    lines += field("ledger", diagnosis.history(problems[0].subject)[-_HISTORY:])
+    lines += field("output", diagnosis.output)
     if crash and crash.frames:
-        lines += _field("crash in", [crash.library or "the C runtime, or code of no library"])
-        lines += _field("backtrace", [frame[:_WIDTH] for frame in crash.frames[:_FRAMES]])
+        lines += field("crash in", [crash.library or "the C runtime, or code of no library"])
+        lines += field("backtrace", [frame[:_WIDTH] for frame in crash.frames[:_FRAMES]])
     return "\n".join(lines) + "\n" + list_facts(facts)
 
 
 def list_facts(facts: Mapping[str, str]) -> str:
-    return "".join(f"{line}\n" for name, fact in facts.items() for line in _field(name, [fact]))
+    return "".join(f"{line}\n" for name, fact in facts.items() for line in field(name, [fact]))
 
 
-def _field(name: str, lines: Sequence[str]) -> list[str]:
+def field(name: str, lines: Sequence[str]) -> list[str]:
     return [f"  {'' if index else name:<9} {line}" for index, line in enumerate(lines)]

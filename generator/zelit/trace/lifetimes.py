@@ -35,6 +35,7 @@ class Lifetimes:
     ) -> None:
         self._has_records = has_records
         self.has_dead_queues = False  # of the application's
+        self.expected_results: tuple[str, ...] = ()  # errors that the case has brought about
         self._objects = objects
         self._handles = handles
         self._report = report
@@ -138,6 +139,8 @@ class Lifetimes:
         return False
 
     def check_result(self, event: Return) -> None:
+        if event.result in self.expected_results:
+            return
         if not results.is_harmless(event.call, event.result):
             detail = f"returned {event.result}"
             self._report(

@@ -19,6 +19,8 @@ BROKEN = "broken"  # the case or the harness did
 ACCEPTED = "accepted"  # the stack took what it should have refused, so the case can't go on
 STOPS = (REFUSED, BROKEN, ACCEPTED)
 
+SHORTAGE = "shortage"  # from a simulated device, in words of its own: it has failed an allocation
+
 LAUNCHES = "launches"  # a launch in a regular command list is shown only when the list is executed
 TOPICS = ("waits", "timestamps", "residency", "executions", LAUNCHES)
 

@@ -10,7 +10,7 @@ from zelit.trace.handles import Handles
 from zelit.trace.lifetimes import Claim, Lifetimes
 from zelit.trace.objects import UNTRACED, Object, Objects
 from zelit.trace.records import RUNTIME, Record
-from zelit.trace.results import ANSWERS, SUCCESS
+from zelit.trace.results import ANSWERS, OUT_OF_MEMORY, SUCCESS
 from zelit.trace.watching import Watch
 from zelit.trace.work import Work
 
@@ -78,6 +78,9 @@ class ProcessLedger:
             case markers.ABANDON, _:
                 self._is_abandoned = True
                 self._handles.release_all()  # from here on, any handle may go unannounced
+            case markers.SHORTAGE, _:
+                self._lifetimes.expected_results = OUT_OF_MEMORY
+                return records.SHORTAGE
             case markers.USM, _:
                 return self._watch.suballocations.marked(marker)
         return None

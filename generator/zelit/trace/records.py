@@ -291,6 +291,10 @@ class Stop(Said):
     """The case stopped early. Its verb is one of markers.STOPS."""
 
 
+SHORTAGE = Said("fail allocation")  # a simulated device has done that, on request
+SURVIVAL = Said("survive failure")  # the case that asked for it has released what it had
+
+
 # ---- The end of the ledger
 
 

@@ -6,6 +6,7 @@ import re
 SUCCESS = "ZE_RESULT_SUCCESS"
 NOT_READY = "ZE_RESULT_NOT_READY"
 DEVICE_LOST = "ZE_RESULT_ERROR_DEVICE_LOST"
+OUT_OF_MEMORY = ("ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY", "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY")
 
 # The results that only Intel's driver defines, in zex_graph.h, zex_memory.h and
 # ze_intel_results.h. ze_api.h later took in the first three, under other numbers.

@@ -18,6 +18,10 @@ FREE_POLICIES = {
 }
 
 
+class NoDeviceError(IndexError):
+    """Level Zero lists too few GPUs, as it may if its driver ran out of memory as it started."""
+
+
 def properties(device: int) -> Any:
     return query("zeDeviceGetProperties", device, "ze_device_properties_t")
 
@@ -49,7 +53,7 @@ def chosen() -> tuple[int, list[int]]:
             known = {uuid(tile): tile for tile in tiles} | known
         if known.keys() >= set(wanted):
             return driver, [known[each] for each in wanted]
-    raise LookupError(f"Level Zero lists no GPU{f' for {CHOICE}' if wanted else ''}")
+    raise NoDeviceError(f"Level Zero lists no GPU{f' for {CHOICE}' if wanted else ''}")
 
 
 def driver_version(driver: int) -> str:

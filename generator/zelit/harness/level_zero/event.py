@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import ClassVar, Self
 
 from zelit.harness import idleness, ledger
 from zelit.harness.level_zero import calls
@@ -33,12 +34,22 @@ class Event(Object):
     """In a pool of its own, which goes with the context."""
 
     DESTROY = "zeEventDestroy"
+    _shut_gates: ClassVar[list["Event"]] = []
 
     def __init__(self, context: Context, name: str) -> None:
         pool = context.adopt(EventPool(context, f"{name}.pool"))
         host = constant("ZE_EVENT_SCOPE_FLAG_HOST")
         description = struct("ze_event_desc_t", signal=host, wait=host)
         super().__init__(name, calls.create("zeEventCreate", name, pool.handle, description))
+
+    def as_gate(self) -> Self:
+        Event._shut_gates.append(self)
+        return self
+
+    @classmethod
+    def open_gates(cls) -> None:
+        for gate in [each for each in cls._shut_gates if each.is_ours]:
+            gate.open()
 
     def wait(self) -> None:
         calls.call("zeEventHostSynchronize", self.handle, calls.FOREVER)
@@ -56,6 +67,8 @@ class Event(Object):
         # Said first, so that nothing that waited for the gate can stand before this line.
         ledger.say(f"open {self.name}")
         calls.call("zeEventHostSignal", self.handle)
+        if self in Event._shut_gates:
+            Event._shut_gates.remove(self)
 
     @contextmanager
     def opens_when_blocked(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from zelit.harness import ledger
+from zelit.harness import ledger, shortage
 from zelit.harness.level_zero import devices, sysman
 from zelit.harness.level_zero.objects import Context
 from zelit.harness.raw import readings
@@ -15,6 +15,8 @@ from zelit.harness.raw.context import RawContext
 from zelit.harness.raw.memory import Data, Heap
 from zelit.harness.running import marked
 from zelit.ze.bindings import ZeError
+
+_REFUSALS = (ZeError, sysman.LackError)
 
 
 class RawApplication:
@@ -36,6 +38,10 @@ class RawApplication:
         """Put data and guards in the ledger. The host reads for itself what it can reach."""
         memory.require_ours()
         ledger.say(f"data {memory.layout.spell(memory.read())} of={memory.name}")
+
+    def fail_allocation(self, number: int) -> None:
+        """Of the driver's, counted from here. An exception then ends the case well."""
+        shortage.fail_allocation(number)
 
     def walk_sysman(self) -> None:
         """Read every memory module of every sysman device, with no need of zeInit."""
@@ -64,7 +70,7 @@ class RawApplication:
     def _gpu(self, device: int) -> int:
         _, gpus = self._chosen
         if not 0 <= device < len(gpus):
-            raise IndexError(f"no device {device}: Level Zero has {len(gpus)}")
+            raise devices.NoDeviceError(f"no device {device}: Level Zero has {len(gpus)}")
         return gpus[device]
 
 
@@ -78,8 +84,9 @@ def _prove_no_sycl() -> None:
 @contextmanager
 def running() -> Iterator[RawApplication]:
     sysman.prepare()
-    with marked((ZeError, sysman.LackError)):
+    with marked(_REFUSALS):
         application = RawApplication()
-        yield application
-        application.close()
+        with shortage.outlasted(_REFUSALS, application.close):
+            yield application
+            application.close()
         _prove_no_sycl()

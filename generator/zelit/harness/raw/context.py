@@ -70,7 +70,7 @@ class RawContext:
             ledger.say(f"range {memory.name} at={at} base={base - memory.handle:+} {extent}")
 
     def gate(self, name: str = "gate") -> RawEvent:
-        return self._stream.event(name)
+        return self._stream.event(name).as_gate()
 
     def submit(
         self, kernel: kernels.Kernel, *arguments: Any, after: RawEvent | None = None

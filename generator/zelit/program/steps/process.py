@@ -6,6 +6,7 @@ from typing import Literal
 
 from zelit.program.model import Model
 from zelit.program.step import Step, require
+from zelit.trace import records
 
 NO_POOLING = "SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR"
 
@@ -59,6 +60,25 @@ class Account(Step):
 
     def apply(self, model: Model) -> None:
         model.accounts_for_all = True
+
+
+@dataclass(frozen=True)
+class FailAllocation(Step):
+    """Has the emulated card fail the driver's Nth allocation from here on. A later step may then
+    end in an error, so none of them has checks."""
+
+    SYCL = None
+    number: int = 1
+
+    def check(self, model: Model) -> None:
+        require(self.number > 0, "allocations are counted from 1")
+        require(not model.is_short_of_memory, "one allocation fails in a program, and no more")
+        require(model.gate is None, "FailAllocation can't stand in a block")
+
+    def apply(self, model: Model) -> None:
+        model.features.add("emulated")
+        model.expect.now(records.SHORTAGE, "A40")
+        model.is_short_of_memory = True
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ LOADER_LOG = {
 CALL_PREFIXES = {"adapter": "ZE ---> ", "loader": "[trace] "}
 
 # A marker runs to the end of its line, so this is also the order of events that share one.
-_OF_A_CASE = [loader.CALLS, harness.MISSING_CALL, harness.MARKER]
+_OF_A_CASE = [loader.CALLS, harness.MISSING_CALL, harness.SHORTAGE, harness.MARKER]
 
 
 def plain(line: bytes) -> str:

@@ -12,6 +12,11 @@ MISSING_CALL = Form(
     r"zelit-refdev: missing call (\w+)",
     lambda line, match: MissingCall(line, match[1]),
 )
+SHORTAGE = Form(
+    "zelit-allocation: ",
+    r"zelit-allocation: \d{1,20} of \d{1,20} bytes fails",
+    lambda line, match: Marker(line, [], markers.SHORTAGE, ""),
+)
 
 
 def _marker(line: int, match: re.Match[str]) -> Marker:

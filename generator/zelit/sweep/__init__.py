@@ -1,0 +1,1 @@
+"""Running a case once for each of its allocations, with that one failing."""
