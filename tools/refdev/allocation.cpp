@@ -5,6 +5,8 @@
 #include "lock.hpp"
 
 #include <algorithm>
+#include <unistd.h>
+#include <utility>
 
 namespace refdev {
 namespace {
@@ -41,14 +43,34 @@ Allocation* Allocation::create(const Origin& origin, size_t size, size_t alignme
   } else {
     return nullptr;
   }
-  allocation->origin_ = origin;
-  allocation->size_ = size;
-  allocation->id_ = ++heap.lastId;
-  allocation->state_ = State::live;
-  allocation->residentOn_ = 0;
-  allocation->backed_ = false;
+  allocation->begin(origin, size);
   allocation->poison(pages::Poison::fresh);
   return allocation;
+}
+
+Allocation* Allocation::list(const Origin& origin, char* base, size_t size) {
+  Heap& heap = immortal<Heap>();
+  Allocation* allocation =
+      *heap.byAddress.insert(heap.firstAfter(base), new Allocation(base, size));
+  allocation->begin(origin, size);
+  return allocation;
+}
+
+void Allocation::unlist() {
+  Heap& heap = immortal<Heap>();
+  heap.byAddress.erase(heap.firstAfter(base_) - 1);
+  state_ = State::freed;
+  if (!inUse() && opens_ == 0) // or else a command still points to it, and it is never deleted
+    delete this;
+}
+
+void Allocation::begin(const Origin& origin, size_t size) {
+  origin_ = origin;
+  size_ = size;
+  id_ = ++immortal<Heap>().lastId;
+  state_ = State::live;
+  residentOn_ = 0;
+  backed_ = false;
 }
 
 Allocation* Allocation::reusable(const Origin& origin, size_t capacity, size_t alignment) {
@@ -89,13 +111,46 @@ const std::vector<Allocation*>& Allocation::all() {
 
 bool Allocation::covers(const void* pointer, size_t size) const {
   const size_t offset = offsetIn(*this, pointer);
-  return offset <= extent() && size <= extent() - offset;
+  if (offset > extent())
+    return false;
+  const size_t room = extent() - offset;
+  const Allocation* next = size > room ? findLive(base_ + extent()) : nullptr;
+  return size <= room || (next && next->covers(next->base_, size - room));
+}
+
+std::shared_ptr<pages::File> Allocation::share() {
+  waitUntil([&] { return opens_ == 0; }); // what a command wrote during the move would be lost
+  if (shared_ || !live())
+    return shared_;
+  const auto file = pages::File::create(extent());
+  if (!file)
+    return nullptr;
+  open();
+  size_t moved = 0;
+  for (ssize_t count = 1; moved < extent() && count > 0; moved += std::max<ssize_t>(count, 0))
+    count = write(file->descriptor, base_ + moved, extent() - moved);
+  close();
+  if (moved == extent())
+    attach(*(shared_ = file));
+  return shared_;
+}
+
+void Allocation::attach(const pages::File& file) {
+  attached_ = true;
+  open();
+  file.mapAt(base_, extent());
+  close();
 }
 
 void Allocation::free() {
+  if (origin_.source == Source::mapped) // its pages are the physical memory's
+    return;
   if (!freed())
     plantedFault().onFree(*this);
   state_ = State::freed;
+  shared_ = nullptr;
+  if (std::exchange(attached_, false)) // others may still have those pages
+    pages::discard(base_, extent());
   poison(pages::Poison::freed);
 }
 
@@ -138,7 +193,8 @@ void Allocation::setResident(const Device& device, bool resident) {
 }
 
 bool Allocation::hidden() const {
-  return origin_.type == ZE_MEMORY_TYPE_DEVICE && !origin_.device->preset.integrated;
+  return origin_.type == ZE_MEMORY_TYPE_DEVICE && !origin_.device->preset.integrated &&
+         origin_.source != Source::mapped;
 }
 
 void Allocation::poison(pages::Poison value) {

@@ -1,5 +1,5 @@
-// The memory behind zeMemAlloc*. A freed allocation stays mapped, poisoned, until a later one of
-// its kind and size takes over its address.
+// The memory behind zeMemAlloc*, an opened IPC handle or a virtual map. A freed allocation stays
+// mapped, poisoned, until a later one of its kind and size takes over its address.
 #pragma once
 
 #include "pages.hpp"
@@ -14,14 +14,20 @@ struct Device;
 
 class Allocation {
 public:
+  enum class Source { allocated, opened, mapped }; // by zeMemOpenIpcHandle, or zeVirtualMemMap
+
   struct Origin {
     ze_memory_type_t type;
     const Context* context; // null for the pixels of an image
     const Device* device;   // null for host memory, and for shared memory with no device
+    Source source = Source::allocated;
   };
 
   // Null if there is no address space left.
   static Allocation* create(const Origin& origin, size_t size, size_t alignment);
+  // For pages that the caller has mapped, and protects itself. `unlist` ends it.
+  static Allocation* list(const Origin& origin, char* base, size_t size);
+  void unlist();
 
   // The allocation, live or freed, in whose address space the pointer lies; or null.
   static Allocation* around(const void* pointer);
@@ -37,8 +43,14 @@ public:
   bool live() const { return state_ == State::live; }
   bool freed() const { return state_ == State::freed; }
 
-  // Whether the bytes lie in the allocation's pages; the page after those is never accessible.
+  // Whether the bytes lie in the allocation's pages, or run on into an adjacent virtual map's. The
+  // page after any other allocation is never accessible.
   bool covers(const void* pointer, size_t size) const;
+
+  // The file of its pages, into which the first call moves them; or null, as for File::create.
+  std::shared_ptr<pages::File> share();
+  // Takes a file's pages for its own, until it is freed.
+  void attach(const pages::File& file);
 
   void free();
   void freeWhenUnused();
@@ -56,7 +68,8 @@ public:
   bool reachableFrom(const Device& device) const;
   void setResident(const Device& device, bool resident);
   // How much of its device's memory it takes: as on a GPU, none until it is resident or used.
-  size_t residentBytes() const { return backed_ && origin_.device && !freed() ? size_ : 0; }
+  size_t residentBytes() const { return backed_ && origin_.device ? ownBytes() : 0; }
+  size_t ownBytes() const { return freed() || origin_.source == Source::opened ? 0 : size_; }
 
 private:
   enum class State { live, freeDeferred, freed };
@@ -66,6 +79,7 @@ private:
   static Allocation* reusable(const Origin& origin, size_t capacity, size_t alignment);
   size_t extent() const { return (size_ + pages::kSize - 1) / pages::kSize * pages::kSize; }
   bool hidden() const;
+  void begin(const Origin& origin, size_t size);
   void poison(pages::Poison value);
 
   char* const base_;
@@ -78,6 +92,8 @@ private:
   unsigned opens_ = 0;
   uint32_t residentOn_ = 0; // a bit for each tile
   bool backed_ = false;
+  bool attached_ = false;
+  std::shared_ptr<pages::File> shared_;
 };
 
 } // namespace refdev

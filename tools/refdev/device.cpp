@@ -43,8 +43,8 @@ uint64_t Device::share(uint64_t bytes, const Device* home) const {
 uint64_t Device::unallocatedMemory() const {
   uint64_t left = memorySize();
   for (const Allocation* allocation : Allocation::all())
-    if (!allocation->freed() && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE)
-      left -= std::min(left, share(allocation->size(), allocation->origin().device));
+    if (allocation->origin().type == ZE_MEMORY_TYPE_DEVICE)
+      left -= std::min(left, share(allocation->ownBytes(), allocation->origin().device));
   return left;
 }
 

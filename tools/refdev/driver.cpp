@@ -3,6 +3,7 @@
 #include "context.hpp"
 #include "device.hpp"
 #include "dispatch.hpp"
+#include "faults.hpp"
 #include "hierarchy.hpp"
 #include "query.hpp"
 
@@ -28,6 +29,7 @@ Driver& theDriver() {
     driver = &startDriver();
   if (!driver)
     refuse(ZE_RESULT_ERROR_UNINITIALIZED); // the first attempt said why
+  plantedFault().onFindDriver();
   return *driver;
 }
 
@@ -72,7 +74,7 @@ ze_result_t zeDriverGetProperties(ze_driver_handle_t driver, ze_driver_propertie
 
 ze_result_t zeDriverGetIpcProperties(ze_driver_handle_t driver, ze_driver_ipc_properties_t* out) {
   lookUp<Driver>(driver);
-  cleared(out); // nothing can be shared between processes
+  cleared(out).flags = ZE_IPC_PROPERTY_FLAG_MEMORY;
   return ZE_RESULT_SUCCESS;
 }
 

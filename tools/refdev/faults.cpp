@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unistd.h>
 
 namespace refdev {
 namespace {
@@ -168,6 +169,46 @@ struct NoMemoryModules : Fault {
   void onMemoryModules(size_t& count) override { count = 0; }
 };
 
+struct IpcLeaksDescriptor : Fault {
+  void onOpenIpc(const void*, std::shared_ptr<pages::File>& file) override { kept.push_back(file); }
+
+  std::vector<std::shared_ptr<pages::File>> kept;
+};
+
+// The importer remembers what it has opened by the exporter's address, which is used again.
+struct IpcHandleStale : Fault {
+  void onOpenIpc(const void* address, std::shared_ptr<pages::File>& file) override {
+    file = opened.emplace(address, file).first->second;
+  }
+
+  std::map<const void*, std::shared_ptr<pages::File>> opened;
+};
+
+// An address keeps the physical memory that it was first mapped to.
+struct RemapStale : Fault {
+  void onMap(const void* address, std::shared_ptr<pages::File>& file) override {
+    file = mapped.emplace(address, file).first->second;
+  }
+
+  std::map<const void*, std::shared_ptr<pages::File>> mapped;
+};
+
+struct ReadOnlyIgnored : Fault {
+  void onSetAccess(ze_memory_access_attribute_t& access) override {
+    if (access == ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY)
+      access = ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE;
+  }
+};
+
+struct ForkLosesDriver : Fault {
+  void onFindDriver() override {
+    if (getpid() != starter)
+      refuse(ZE_RESULT_ERROR_UNINITIALIZED);
+  }
+
+  const pid_t starter = getpid();
+};
+
 Fault* createFault(const std::string& name) {
   if (name == "kernel-skipped")
     return new KernelSkipped;
@@ -195,6 +236,16 @@ Fault* createFault(const std::string& name) {
     return new FreeNotReturned;
   if (name == "no-memory-modules")
     return new NoMemoryModules;
+  if (name == "ipc-leaks-descriptor")
+    return new IpcLeaksDescriptor;
+  if (name == "ipc-handle-stale")
+    return new IpcHandleStale;
+  if (name == "remap-stale")
+    return new RemapStale;
+  if (name == "read-only-ignored")
+    return new ReadOnlyIgnored;
+  if (name == "fork-loses-driver")
+    return new ForkLosesDriver;
   return new Fault; // any other name is another layer's
 }
 

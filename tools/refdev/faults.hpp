@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "opencl.hpp"
+#include "pages.hpp"
 
 namespace refdev {
 
@@ -28,6 +29,12 @@ struct Fault {
   virtual void onFree(const Allocation&) {}
   virtual void onMemoryModules(size_t& /*count*/) {}
   virtual void onMemoryState(const Device&, zes_mem_state_t&) {}
+
+  // The file is about to be mapped. The address is the exporter's, or the map's.
+  virtual void onOpenIpc(const void*, std::shared_ptr<pages::File>&) {}
+  virtual void onMap(const void*, std::shared_ptr<pages::File>&) {}
+  virtual void onSetAccess(ze_memory_access_attribute_t&) {}
+  virtual void onFindDriver() {}
 };
 
 Fault& plantedFault();

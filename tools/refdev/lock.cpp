@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <pthread.h>
 
 namespace refdev {
 namespace {
@@ -14,6 +15,12 @@ struct Monitor {
 
 // Longer timeouts, of a century or more, would overflow the clock.
 constexpr uint64_t kLongestTimeoutNs = uint64_t{1} << 62;
+
+// A child has no worker, and would never get a lock that one of them held at the fork.
+[[gnu::constructor]] void holdAcrossForks() {
+  const auto unlock = [] { immortal<Monitor>().mutex.unlock(); };
+  pthread_atfork([] { immortal<Monitor>().mutex.lock(); }, unlock, unlock);
+}
 
 } // namespace
 

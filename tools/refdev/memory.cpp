@@ -1,5 +1,6 @@
 // The zeMem* calls.
-#include "allocation.hpp"
+#include "memory.hpp"
+
 #include "context.hpp"
 #include "device.hpp"
 #include "lock.hpp"
@@ -10,10 +11,6 @@ namespace refdev {
 namespace {
 
 constexpr size_t kDiscretePageSize = 64 << 10;
-
-size_t pageSizeOn(const Device* device) {
-  return device && !device->preset.integrated ? kDiscretePageSize : pages::kSize;
-}
 
 ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const Device* device,
                      size_t size, size_t alignment, void** out) {
@@ -35,7 +32,25 @@ ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const D
   return ZE_RESULT_SUCCESS;
 }
 
-Allocation& allocationToFree(ze_context_handle_t handle, void* pointer) {
+const char* describe(Allocation::Source source) {
+  switch (source) {
+  case Allocation::Source::opened:
+    return "an opened IPC handle";
+  case Allocation::Source::mapped:
+    return "a virtual map";
+  default:
+    return "an allocation of this process";
+  }
+}
+
+} // namespace
+
+size_t pageSizeOn(const Device* device) {
+  return device && !device->preset.integrated ? kDiscretePageSize : pages::kSize;
+}
+
+Allocation& allocationAt(ze_context_handle_t handle, const void* pointer,
+                         Allocation::Source source) {
   const auto context = lookUp<Context>(handle);
   if (!pointer)
     refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "the pointer is null");
@@ -44,10 +59,11 @@ Allocation& allocationToFree(ze_context_handle_t handle, void* pointer) {
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, hex(pointer) + " is not an allocation's start");
   if (allocation.origin().context != context.get())
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, hex(pointer) + " belongs to another context");
+  if (allocation.origin().source != source)
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+           hex(pointer) + " is " + describe(allocation.origin().source));
   return allocation;
 }
-
-} // namespace
 
 ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t* desc,
                            size_t size, size_t alignment, void** out) {
@@ -73,13 +89,13 @@ ze_result_t zeMemAllocShared(ze_context_handle_t context,
 }
 
 ze_result_t zeMemFree(ze_context_handle_t context, void* pointer) {
-  allocationToFree(context, pointer).free();
+  allocationAt(context, pointer).free();
   return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeMemFreeExt(ze_context_handle_t context, const ze_memory_free_ext_desc_t* desc,
                          void* pointer) {
-  Allocation& allocation = allocationToFree(context, pointer);
+  Allocation& allocation = allocationAt(context, pointer);
   const uint64_t id = allocation.id();
   switch (required(desc).freePolicy) {
   case 0:
@@ -126,15 +142,6 @@ ze_result_t zeMemGetAddressRange(ze_context_handle_t context, const void* pointe
     *base = allocation->base();
   if (size)
     *size = allocation->size(); // not rounded to pages, as in intel/compute-runtime
-  return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t zeVirtualMemQueryPageSize(ze_context_handle_t context, ze_device_handle_t device,
-                                      size_t size, size_t* pageSize) {
-  lookUp<Context>(context);
-  if (size == 0)
-    return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-  required(pageSize) = pageSizeOn(lookUp<Device>(device).get());
   return ZE_RESULT_SUCCESS;
 }
 

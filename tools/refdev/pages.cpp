@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace refdev::pages {
@@ -32,6 +33,14 @@ bool mapPoison(char* address, Poison value) {
               0) != MAP_FAILED;
 }
 
+// Going on would fault later, or hide a fault, and look like a bug in the stack under test.
+void insist(bool succeeded, const std::string& call) {
+  if (succeeded)
+    return;
+  report(call + " failed, perhaps at vm.max_map_count: " + std::strerror(errno));
+  std::abort();
+}
+
 } // namespace
 
 char* reserve(size_t size, size_t alignment) {
@@ -43,11 +52,11 @@ char* reserve(size_t size, size_t alignment) {
 }
 
 void setAccessible(char* base, size_t size, bool accessible) {
-  if (mprotect(base, size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0)
-    return;
-  // Going on would fault later, or hide a fault, and look like a bug in the stack under test.
-  report(std::string("mprotect failed, perhaps at vm.max_map_count: ") + std::strerror(errno));
-  std::abort();
+  insist(mprotect(base, size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0, "mprotect");
+}
+
+void setReadOnly(char* base, size_t size) {
+  insist(mprotect(base, size, PROT_READ) == 0, "mprotect");
 }
 
 void poison(char* base, size_t size, Poison value) {
@@ -55,6 +64,35 @@ void poison(char* base, size_t size, Poison value) {
     base += kPoisonFileSize;
   setAccessible(base, size, true);
   std::memset(base, static_cast<int>(value), size);
+}
+
+void discard(char* base, size_t size) {
+  constexpr int kFlags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  insist(mmap(base, size, PROT_NONE, kFlags, -1, 0) != MAP_FAILED, "mmap");
+}
+
+std::shared_ptr<File> File::create(size_t size) {
+  const int descriptor = memfd_create("zelit-refdev-memory", MFD_CLOEXEC);
+  if (descriptor < 0)
+    return nullptr;
+  const auto file = std::make_shared<File>(descriptor);
+  return ftruncate(descriptor, size) == 0 ? file : nullptr;
+}
+
+File::~File() {
+  close(descriptor);
+}
+
+uint64_t File::inode() const {
+  struct stat status = {};
+  fstat(descriptor, &status);
+  return status.st_ino;
+}
+
+void File::mapAt(char* base, size_t size, size_t offset) const {
+  constexpr int kFlags = MAP_FIXED | MAP_SHARED;
+  insist(mmap(base, size, PROT_READ | PROT_WRITE, kFlags, descriptor, offset) != MAP_FAILED,
+         "mmap");
 }
 
 } // namespace refdev::pages
