@@ -39,9 +39,20 @@ void poison(const BufferObject& object) {
     throw Errno{ENOMEM};
 }
 
+// A real object has no descriptor, so ours must not take the low numbers: which of those an export
+// gets decides whether the driver takes an IPC handle for one that it has seen.
+int setAside(int file) {
+  const int high = fcntl(file, F_DUPFD_CLOEXEC, 512);
+  if (high < 0)
+    return file;
+  close(file);
+  return high;
+}
+
 } // namespace
 
 std::shared_ptr<BufferObject> BufferObject::adopt(int file, std::optional<uint32_t> home) {
+  file = setAside(file);
   struct stat status = {};
   fstat(file, &status);
   void* memory = mmap(nullptr, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
