@@ -30,7 +30,7 @@ def test_every_rule_has_a_case_or_a_reason(ours):
 
 
 def test_the_page_has_every_rule_and_its_links_lead_somewhere(ours):
-    assert re.findall(r"^\| ([SZA]\d\d) ", ours.page(), re.MULTILINE) == list(RULES)
+    assert re.findall(r"^\| ([SEZA]\d\d) ", ours.page(), re.MULTILINE) == list(RULES)
     links = set(re.findall(r"\]\((.*?)\)", ours.page()))
     assert links and [link for link in links if not (ROOT / "docs" / link).exists()] == []
 

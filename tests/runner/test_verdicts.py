@@ -25,6 +25,21 @@ def variant(own_suite):
     return write
 
 
+@pytest.mark.parametrize(
+    ("end", "status", "signature"),
+    [
+        ("import os; os.abort()", "crash", "crash: Aborted before data mapping"),
+        ("raise KeyError", "error", "broken: KeyError: before data mapping"),
+    ],
+)
+def test_a_childs_bad_end_is_the_cases_and_is_placed_among_its_own_checks(
+    run_cases, variant, end, status, signature
+):
+    case = variant("ipc/order/level-zero-close-free.py", "t.print(mapping)", end)
+    [test] = run_cases(case, "--adapter", "v2").tests
+    assert (test["status"], test["signature"]) == (status, signature)
+
+
 def test_a_run_records_each_adapter_apart(run_cases):
     done = run_cases(LEAKS_ON_V2)
     assert done.returncode == 0

@@ -14,8 +14,9 @@ _INTRODUCTION = """\
 
 `zelit generate` writes this page from `generator/zelit/program/rules.toml` and the cases.
 
-S rules come from `sycl_ext_oneapi_backend_level_zero.md` in intel/llvm, and Z rules from the Level
-Zero specification. Those with an A are zelit's own. The ids and the wording are ours.
+S rules come from `sycl_ext_oneapi_backend_level_zero.md` in intel/llvm, E rules from the
+specification of the SYCL extension that their section names, and Z rules from the Level Zero
+specification. Those with an A are zelit's own. The ids and the wording are ours.
 
 | kind | meaning | a case counts if it |
 |---|---|---|

@@ -1,7 +1,9 @@
 """The application that a case plays: the `t` of `with case() as t`."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import dpctl
 import dpctl.program
@@ -10,6 +12,7 @@ from zelit.harness import ledger, shortage
 from zelit.harness.context import Context
 from zelit.harness.idleness import wait_until_settled
 from zelit.harness.level_zero.devices import NoDeviceError
+from zelit.harness.mapped import Mapped
 from zelit.harness.running import marked, stop
 from zelit.harness.sycl import bridge
 from zelit.harness.sycl.buffer import Buffer, Rows
@@ -33,9 +36,12 @@ _REFUSALS = (
 class Application:
     def __init__(self) -> None:
         bridge.library()  # before the runtime starts, as an application's own code is loaded
-        self.dpctl_devices = dpctl_devices()
         self._contexts: list[SyclContext] = []
         self._is_abandoned = False
+
+    @functools.cached_property
+    def dpctl_devices(self) -> list[Any]:
+        return dpctl_devices()
 
     def device(self, index: int) -> Device:
         if not 0 <= index < len(self.dpctl_devices):
@@ -86,7 +92,7 @@ class Application:
         for context in self._contexts if in_globals else ():
             context.release_at_exit()
 
-    def print(self, source: Buffer | Rows | Allocation | NativeImage | UsmMemory) -> None:
+    def print(self, source: Buffer | Rows | Allocation | NativeImage | UsmMemory | Mapped) -> None:
         """Put data and guards in the ledger. Native objects are read with no help from SYCL."""
         is_gone = isinstance(source, Allocation) and not source.exists()
         shown = "gone" if is_gone else source.layout.spell(source.read())

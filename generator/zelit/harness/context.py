@@ -34,6 +34,9 @@ class Context(Submitter):
         """Drop the handle to the SYCL context now. What was made in it keeps it alive."""
         self.context.release()
 
+    def copy_bytes(self, target: int, source: int, size: int) -> None:
+        bridge.call("copy_bytes", self.queue_pointer, target, source, size)
+
     # Created with Level Zero.
 
     def alloc_host(

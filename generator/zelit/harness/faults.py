@@ -36,6 +36,11 @@ FAULTS = {
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),
     "free-memory-constant": Fault("free memory always reads as the total", in_device=True),
     "free-not-returned": Fault("freed memory never becomes free again", in_device=True),
+    "ipc-leaks-descriptor": Fault("each open of an IPC handle leaks a descriptor", in_device=True),
+    "ipc-handle-stale": Fault("a handle to a reused address opens the old memory", in_device=True),
+    "remap-stale": Fault("an address that is mapped again keeps its old memory", in_device=True),
+    "read-only-ignored": Fault("a read-only map is made read-write", in_device=True),
+    "fork-loses-driver": Fault("a child that is forked later finds no driver", in_device=True),
     "no-memory-modules": Fault(
         "sysman lists no memory module", in_device=True, symptom="unsupported"
     ),

@@ -4,21 +4,32 @@ The generators here look at the model again after each step that they yield, so 
 each one before it asks for the next.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from zelit.program import work
-from zelit.program.expectations import Absent, Expectation
-from zelit.program.model import Model
+from zelit.program.expectations import Absent, Expectation, Now
+from zelit.program.model import PARENT, Model
 from zelit.program.objects import Context, Handle, Native, View
 from zelit.program.step import Refusal, Step, require
 from zelit.program.steps.contexts import Group
 from zelit.program.steps.events import EndBlock, MakeEvent, Open, Signal, Wait
 from zelit.program.steps.handles import Destroy, Release, drop, untracked
+from zelit.program.steps.ipc import CloseIpc
+from zelit.program.steps.mapped import MAPPING_KINDS
 from zelit.program.steps.memory import Allocation, Free, Print, PrintKept
 from zelit.program.steps.process import NO_POOLING
 from zelit.program.steps.profiling import Drain, Timer
 from zelit.program.steps.queues import Queue
-from zelit.trace import records
+from zelit.program.steps.virtual import DestroyPhysical, FreeRange, Unmap
+from zelit.trace import calls, records
+
+_LAST_STEPS: dict[str, Callable[[str], Step]] = {
+    calls.MEMORY: Free,
+    calls.IPC_MAPPING: CloseIpc,
+    calls.MAP: Unmap,
+    calls.RANGE: FreeRange,
+    calls.PHYSICAL: DestroyPhysical,
+}
 
 
 def dispose(model: Model, name: str, inspect: bool = False) -> Iterator[Step]:
@@ -58,7 +69,7 @@ def _next_steps(model: Model) -> Iterator[Step] | list[Step]:
     for handle in sorted(handles, key=lambda handle: not isinstance(handle, View)):
         if model.allows(Release(handle.name)):
             return dispose(model, handle.name)
-    for native in _left(model):
+    for native in sorted(_left(model), key=lambda native: native.kind == calls.RANGE):
         if model.allows(last := _destruction(native)):
             return [last]
     # What is left waits for an event that the program has no handle to.
@@ -78,28 +89,45 @@ def close(model: Model) -> tuple[Expectation, ...]:
     The model takes no step after this.
     """
     model.has_ended = True
-    expect = model.expect
     require(model.gate is None, "the program ends inside a block")
+    if model.process.name != PARENT:
+        model.switch()
+    expect, absent = model.expect, _close_process(model)
+    childs: list[Expectation] = []
+    if child := model.other:
+        model.switch()
+        if not child.is_late:
+            _close_process(model)
+        childs = [Now(records.Process(child.name), ("A03",)), *child.held, *child.expect.take()]
+        model.switch()
+    parents = expect.take()
+    expect.now(records.End(), "A11" if model.exit else "A03", absent=absent)
+    return (*parents, *childs, *expect.take())
+
+
+def _close_process(model: Model) -> list[Absent]:
+    """Give what must not come before the end of the trace."""
+    expect = model.expect
     model.check_no_hang(_submitted(model), "the end of the program")
     if model.is_short_of_memory:
         expect.forget()
         expect.now(records.SURVIVAL, "A40", absent=[Absent(records.Said("guards broken"), "A40")])
-        expect.now(records.End(), "A03")
-        return expect.take()
+        return []
     if model.exit in ("alive", "in-globals"):
         kept = [each for each in model.natives if each.is_alive and each.owner != "runtime"]
-        absent = [Absent(each.ended(), "S30") for each in kept if each.made_by == "app"]
         expect.forget()
-        expect.now(records.End(), "A11", absent=absent)
-        return expect.take()
+        return [Absent(each.ended(), "S30") for each in kept if each.made_by == "app"]
+    # Without SYCL the harness frees the allocations that are left.
+    left = [each.name for each in _left(model) if model.has_sycl or each.kind in MAPPING_KINDS]
+    if left:
+        raise Refusal(
+            f"the application never destroys {', '.join(left)}: end with clean_up()", "A03"
+        )
     if not model.has_sycl:
         model.wait_for(_submitted(model))
         expect.now(records.Said("process without libsycl"), "A03")
-        expect.now(records.End(), "A03")
-        return expect.take()
+        return []
 
-    if left := ", ".join(native.name for native in _left(model)):
-        raise Refusal(f"the application never destroys {left}: end with clean_up()", "A03")
     for handle in reversed(model.alive(Handle)):
         if not isinstance(handle, Context):
             expect.forget()
@@ -111,8 +139,7 @@ def close(model: Model) -> tuple[Expectation, ...]:
     for later in list(expect.outstanding):
         expect.due(later)
     _account(model)
-    expect.now(records.End(), "A11" if model.exit else "A03")
-    return expect.take()
+    return []
 
 
 def _end_context(model: Model, context: Context) -> None:
@@ -165,4 +192,4 @@ def _submitted(model: Model) -> list[work.Work]:
 
 
 def _destruction(native: Native) -> Step:
-    return Free(native.name) if native.kind == "memory" else Destroy(native.name)
+    return _LAST_STEPS.get(native.kind, Destroy)(native.name)

@@ -7,7 +7,7 @@ import copy
 import keyword
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 from zelit.errors import did_you_mean
@@ -20,10 +20,13 @@ from zelit.trace.records import PROBE, SCRATCH, Record
 
 _O = TypeVar("_O", bound=Object)
 
+PARENT = "parent"  # the first process
+
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 # What a case or its ledger has these names for.
 _RESERVED = {
     *("t", "case", "kernels", "interop", "peers", "timing", "usm", "number", "at", "ballast"),
+    *("ipc", "processes", "virtual"),
     *("affine", "copy", "fill", "shift", SCRATCH, PROBE, "range", *keyword.kwlist),
 }
 
@@ -35,17 +38,38 @@ class Entry:
     step: Step
     expected: tuple[Expectation, ...]
     objects: Mapping[str, Object]  # what each name stood for after it
+    turn: str | None = None  # the one process that takes it, while there are two
+
+    @property
+    def is_childs(self) -> bool:
+        return self.turn not in (None, PARENT)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
 
+@dataclass
+class Process:
+    """What each process has for itself."""
+
+    name: str
+    is_late: bool = False  # it was forked after the stack had started
+    objects: dict[str, Object] = field(default_factory=dict)
+    natives: list[Native] = field(default_factory=list)
+    expect: Expectations = field(default_factory=Expectations)
+    accounts_for_all: bool = False
+    held: list[Expectation] = field(default_factory=list)  # a child's lines follow its parent's
+
+
 class Model:
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         self.entries: list[Entry] = []
-        self.objects: dict[str, Object] = {}  # a handle's name may be used again once it is free
-        self.natives: list[Native] = []  # those without a name too
-        self.expect = Expectations()
+        self.process = Process(PARENT)  # the one that takes the next step
+        self.other: Process | None = None
+        self.turn: str | None = None  # that one's name, from the fork to the join
+        self.objects = self.process.objects  # a handle's name may be used again once it is free
+        self.natives = self.process.natives  # those without a name too
+        self.expect = self.process.expect
         self.has_sycl = True
         self.features: set[str] = set()  # what the stack and the device must have
         self.variables: dict[str, str] = {}
@@ -62,11 +86,17 @@ class Model:
     def steps(self) -> tuple[Step, ...]:
         return tuple(entry.step for entry in self.entries)
 
+    @property
+    def parent(self) -> Process:
+        return self.other if self.other and self.other.name == PARENT else self.process
+
     def check(self, step: Step) -> None:
         """Raise a Refusal unless the rules allow `step` next."""
         require(not self.has_ended, "the program has ended")
         if step.SYCL not in (None, self.has_sycl):
             raise Refusal("this step needs SYCL" if step.SYCL else "this step needs WithoutSycl")
+        if self.process.is_late and not (step.IN_LATE_CHILD or step.IN_BOTH):
+            raise Refusal("nothing is promised of the stack in a child forked after it has started")
         step.check(self)
 
     def allows(self, step: Step) -> bool:
@@ -80,14 +110,19 @@ class Model:
         """Take a step. One that is refused leaves the model as it was."""
         self.check(step)
         was_in_block, was_short = self.gate is not None, self.is_short_of_memory
-        self.expect.rule = step.rule
+        expect = self.expect
+        expect.rule = step.rule
         step.apply(self)
-        self.expect.rule = None
+        expect.rule = None
         if was_in_block:
             self.expect.end_step_in_block()
-        expected = self.expect.take()
-        self.entries.append(Entry(step, () if was_short else expected, dict(self.objects)))
-        return self.entries[-1]
+        turn = None if step.IN_BOTH else self.turn
+        expected = (self.parent if step.IN_BOTH else self.process).expect.take()
+        entry = Entry(step, () if was_short else expected, dict(self.objects), turn)
+        if entry.is_childs:
+            self.process.held += entry.expected
+        self.entries.append(entry)
+        return entry
 
     def copy(self) -> Self:
         return copy.deepcopy(self)
@@ -127,6 +162,14 @@ class Model:
         if native and native not in self.natives:
             self.natives.append(native)
         return new
+
+    def switch(self) -> None:
+        """Give the other process the turn."""
+        assert self.other
+        self.process.accounts_for_all = self.accounts_for_all
+        self.process, self.other = own, _ = self.other, self.process
+        self.objects, self.natives, self.expect = own.objects, own.natives, own.expect
+        self.turn, self.accounts_for_all = own.name, own.accounts_for_all
 
     def use_device(self, index: int, sub_device: int | None = None) -> Device:
         if index:

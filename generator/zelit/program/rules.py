@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zelit.files import read_toml
 
-ID = re.compile(r"\b[SZA][0-9]{2}\b")
+ID = re.compile(r"\b[SEZA][0-9]{2}\b")
 
 
 class Rule(NamedTuple):

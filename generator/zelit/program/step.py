@@ -37,6 +37,8 @@ class Step:
     """
 
     SYCL: ClassVar[bool | None] = True  # whether its program has SYCL; None if either will do
+    IN_BOTH: ClassVar[bool] = False  # whether both processes take it, whoever has the turn
+    IN_LATE_CHILD: ClassVar[bool] = False  # whether a child can that was forked after the start
 
     # The rule that the step's checks belong to, in place of the one that the model would name.
     rule: str | None = field(default=None, kw_only=True, repr=False)

@@ -51,6 +51,7 @@ class Contents:
 
     values: Values
     rule: str = "A02"  # the one that demands these values
+    shared_by: str | None = None  # in its place, once they are shared through IPC
     is_known: bool = True
     writes: list[tuple[Work, Values]] = field(default_factory=list)  # with the values before each
 

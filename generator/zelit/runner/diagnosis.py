@@ -4,6 +4,7 @@ import re
 import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from zelit.cases.source import Directive, Source
 from zelit.runner import checks, signatures
@@ -96,7 +97,7 @@ class Diagnosis:
         found = [each for each in self.ledger.findings if not _is_expected(each, passed)]
         is_cut = not self.ledger.is_whole
         if self._exit_status != 0:
-            yield self._of_early_end(failed[0] if failed and is_cut else None)
+            yield self._of_early_end(self._unreached(failed) if is_cut else None)
             if is_cut:
                 failed = []  # all that follows a cut fails for its sake alone
         leaked = {records.stem(each.subject) for each in found if each.kind == findings.LEAK}
@@ -119,6 +120,20 @@ class Diagnosis:
         for prefix, each in self._passes:
             text = "\n".join([*(self._raw if each.reads_raw else self.lines), ""])
             yield from checks.failing(self._source, prefix, text)
+
+    def _unreached(self, failed: Sequence[Directive]) -> Directive | None:
+        """The check at which the case stopped. If a child stopped it, that is the child's."""
+        lost = (each.name for each in self.ledger.history if isinstance(each, records.Lost))
+        heading = str(records.Process(next(lost, "")))
+        if heading in self.lines and any(each.text == heading for each in self._source.checks):
+            # Without the parent's checks, which could match the child's lines in place of its own.
+            parents = takewhile(lambda check: check.text != heading, self._source.checks)
+            lines = self._source.text.split("\n")
+            for check in parents:
+                lines[check.line - 1] = ""
+            ledger = "\n".join([*self.lines, ""])
+            failed = list(checks.failing(Source("\n".join(lines)), "CHECK", ledger))
+        return next(iter(failed), None)
 
     def _of_early_end(self, reached: Directive | None) -> Problem:
         stop, status = self.ledger.stop, self._exit_status

@@ -17,6 +17,7 @@ OBSERVED = (
     *("v1", "v2", *device.BACKENDS, TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
     INDEPENDENT_GATES,
+    *("ipc-memory", "virtual-memory", "sycl-ipc-memory", "sycl-virtual-memory"),
 )
 # A case that lacks only these applies to the device, and couldn't be tested on it.
 OF_THE_SET_UP = (PROFILE, TRACE_VALUES, ASYNC_SUBMIT, MEMORY_MODULES, FREE_MEMORY)

@@ -326,6 +326,12 @@ class Process(_Named):
     LINE = "in process {name}"
 
 
+class Lost(_Named):
+    """A child stopped early or crashed, and its parent ends in the same way."""
+
+    LINE = "lost {name}"
+
+
 class Finding(Record):
     LINE = "finding {kind} of {name}: {detail} process={process}"
     name: str

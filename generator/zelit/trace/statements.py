@@ -13,6 +13,7 @@ _FORMS: dict[str, tuple[str, Callable[..., Record]]] = {
     "release": (r"(\S+)", records.Release),
     "released": (r"(\S+)", records.Released),
     "unwrap": (r"(\S+)", records.Unwrap),
+    "lost": (r"(\S+)", records.Lost),
     "data": (
         r"(\[[^\]]*\]|gone)(?: (.+))? of=(\S+)",
         lambda values, guards, name: records.Data(name, values, guards),

@@ -20,7 +20,7 @@ from zelit.trace import records
 
 _WIDTH = 100
 _INDENT = "    "
-_MODULES = re.compile(r"(?<![\w.])(interop|kernels|peers|timing|usm)\.")
+_MODULES = re.compile(r"(?<![\w.])(interop|ipc|processes|virtual|kernels|peers|timing|usm)\.")
 _CALL = re.compile(r"([^(#]+\()(.+)\)")
 
 
@@ -44,7 +44,8 @@ def case(
     `notes` has lines to write as they are, by the number of the step that they precede.
     """
     options, notes = options or Options(), notes or {}
-    expected = [*(entry.expected for entry in model.entries), ending.close(model)]
+    expected = [() if entry.is_childs else entry.expected for entry in model.entries]
+    expected.append(ending.close(model))  # with the child's, whose lines follow its parent's
     if not options.trace_values:
         expected = [_without_values(each) for each in expected]
     *of_steps, of_end = checks.checks(expected)
@@ -53,10 +54,15 @@ def case(
             of_steps[number - 1] += of_steps[number]
 
     body, statements, depth = _Lines(), [], 1
+    turn = None
     for number, (entry, own) in enumerate(zip(model.entries, of_steps, strict=True)):
         macro = getattr(_templates()[0], type(entry.step).__name__)
         statement = macro(entry.step, entry.objects).splitlines()
         statements += statement
+        if entry.turn != turn and (statement or not entry.turn):
+            turn, depth = entry.turn, 2 if entry.turn else 1
+            body.leave_gap()
+            body.write(1, (), (), [f'if processes.turn("{turn}"):'] if turn else [])
         if isinstance(entry.step, EndBlock):
             is_empty = isinstance(model.entries[number - 1].step, OpenWhenBlocked)
             body.write(depth, notes.get(number, ()), (), ["pass"] * is_empty)
@@ -81,6 +87,7 @@ def case(
         python="%dpex-python" if "numba-dpex" in model.features else "%python",
         imports=sorted({"case", *_MODULES.findall("\n".join(statements + by_hand))}),
         sycl=model.has_sycl,
+        forks_first=model.other and not model.other.is_late,
         body="\n".join(body.lines).rstrip() + ("" if statements or by_hand else f"\n{_INDENT}pass"),
         closing="\n".join(closing.lines).rstrip(),
     )

@@ -40,7 +40,7 @@ def create(call_name: str, name: str, *arguments: Any) -> Any:
     return call(call_name, *arguments)
 
 
-def destroy(call_name: str, name: str, *arguments: Any) -> None:
-    """The handle to destroy is the last argument."""
-    markers.write(markers.CALL, f"{call_name} {name} app {arguments[-1]:#x}")
+def destroy(call_name: str, name: str, *arguments: Any, handle: int | None = None) -> None:
+    """The handle to destroy is the last argument, unless it is given."""
+    markers.write(markers.CALL, f"{call_name} {name} app {handle or arguments[-1]:#x}")
     call(call_name, *arguments)

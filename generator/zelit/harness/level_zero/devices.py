@@ -85,6 +85,20 @@ def has_images(device: int) -> bool:
     return bool(limits.maxImageDims1D)  # 0 stands for no support
 
 
+def has_ipc_memory(driver: int) -> bool:
+    flags = query("zeDriverGetIpcProperties", driver, "ze_driver_ipc_properties_t").flags
+    return bool(flags & constant("ZE_IPC_PROPERTY_FLAG_MEMORY"))
+
+
+def has_virtual_memory(driver: int, device: int) -> bool:
+    """No property tells, so it is asked for its page size."""
+    context = call("zeContextCreate", driver, struct("ze_context_desc_t"))
+    try:
+        return bool(call("zeVirtualMemQueryPageSize", context, device, 1))
+    finally:
+        call("zeContextDestroy", context)
+
+
 def free_policies(driver: int) -> list[str]:
     """Those that zeMemFreeExt takes: none without the extension, and else immediate at least."""
     extensions = loader().list("zeDriverGetExtensionProperties", driver)

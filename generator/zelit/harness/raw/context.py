@@ -95,6 +95,9 @@ class RawContext:
         payloads = (target.payload_address, source.payload_address)
         return self._stream.append("zeCommandListAppendMemoryCopy", *payloads, size, after=after)
 
+    def copy_bytes(self, target: int, source: int, size: int) -> None:
+        self._stream.append("zeCommandListAppendMemoryCopy", target, source, size).wait()
+
     def touch(self, memory: Memory) -> None:
         """Have this device fill all of it: a driver may commit only the pages that are used."""
         zeros = (memory.handle, bytes(1), 1, memory.size)

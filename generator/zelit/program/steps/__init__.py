@@ -11,21 +11,25 @@ from zelit.program.steps import (
     events,
     handler,
     handles,
+    ipc,
     launches,
     level_zero,
     memory,
     modules,
     process,
+    processes,
     profiling,
     queues,
     refusals,
     sysman,
     usm,
+    virtual,
 )
 
 _MODULES = (
     *(process, devices, contexts, memory, buffers, queues, events, modules, handles, launches),
     *(handler, usm, profiling, refusals, level_zero, sysman),
+    *(processes, ipc, virtual),
 )
 
 STEPS: dict[str, type[Step]] = {

@@ -7,6 +7,7 @@ from zelit.program.step import require
 from zelit.program.steps import operands
 from zelit.program.steps.buffers import visit
 from zelit.program.steps.events import Done, Event, Signal, awaitable
+from zelit.program.steps.mapped import Mapped
 from zelit.program.steps.memory import Allocation
 from zelit.program.steps.modules import Kernel
 from zelit.program.steps.queues import Queue, submitter
@@ -27,10 +28,12 @@ class Command:
         *,
         waits: bool,
         on_host: bool = False,
+        is_launch: bool = False,
     ) -> None:
         self.model = model
         self.waits = waits
         self.on_host = on_host
+        self.is_launch = is_launch
         self.queue = submitter(model, queue)
         self.context = self.queue.context
         self.operands = operands.operands(model, names)
@@ -70,6 +73,10 @@ class Command:
     def check(self, event: str | None) -> None:
         awaited = list(work.behind([self.after.source], surely=True)) if self.after else []
         operands.check_operands(self.operands, self.queue, awaited)
+        for operand in self.operands:
+            if isinstance(operand.storage, Mapped):
+                require(self.is_launch, f"only kernels and Print take {operand.name}")
+                operand.storage.check_use(self.model, writes=operand is self.operands[-1])
         if event:
             self.model.check_name(event)
         if self.model.has_sycl and self.waits and not self.operands[0].is_tracked:

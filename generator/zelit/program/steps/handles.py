@@ -8,6 +8,7 @@ from zelit.program.expectations import Absent
 from zelit.program.model import Model
 from zelit.program.objects import Context, Handle, Native, Storage, View, Wrapper
 from zelit.program.step import Refusal, Step, require
+from zelit.program.steps.mapped import MAPPING_KINDS
 from zelit.program.steps.modules import Function
 from zelit.trace import records
 
@@ -124,6 +125,7 @@ class Destroy(Step):
     def check(self, model: Model) -> None:
         native = model.get(self.name, Native)
         require(native.kind != "memory", f"{self.name} is an allocation, which takes Free")
+        require(native.kind not in MAPPING_KINDS, f"{self.name} has a step of its own to end it")
         require(native.made_by != "harness", f"the harness destroys {self.name} itself")
         check_destroy(model, native, "Z11")
 

@@ -29,7 +29,7 @@ class _Launch(Step):
     after: str | None = None
 
     def _check(self, model: Model, *, waits: bool, event: str | None = None) -> None:
-        command = Command(model, self.queue, self.operands, self.after, waits=waits)
+        command = Command(model, self.queue, self.operands, self.after, waits=waits, is_launch=True)
         source, kernel = self._kernel(model)
         operands.check_arguments(source, command.operands, self.scalars)
         operands.check_one_kind(command.operands)

@@ -12,6 +12,7 @@ from zelit.program.objects import Context, Device, Storage, View
 from zelit.program.step import Step, require
 from zelit.program.steps.events import Signal, shut_gate
 from zelit.program.steps.handles import check_destroy
+from zelit.program.steps.mapped import Mapped
 from zelit.program.work import Contents, Values, Work
 from zelit.trace import records
 from zelit.trace.records import Said
@@ -144,6 +145,8 @@ class Print(Step):
         elif isinstance(source, Storage):
             require(source.made_by == "app", f"{self.source} is the runtime's")
             check_known(source)
+            if isinstance(source, Mapped):
+                source.check_use(model, writes=False)
             if _while_held(model, source) is None:
                 check_idle(source)
 
@@ -157,8 +160,9 @@ class Print(Step):
             values, has_guards = contents.values[source.rows], source.rows == slice(None)
         else:
             held = _while_held(model, source)
-            values, has_guards = contents.values if held is None else held, source.kind == "memory"
-        model.expect.now(data(self.source, values, has_guards=has_guards), contents.rule)
+            values, has_guards = contents.values if held is None else held, source.kind != "image"
+        rule = source.promise(model) if isinstance(source, Mapped) else contents.shared_by
+        model.expect.now(data(self.source, values, has_guards=has_guards), rule or contents.rule)
 
 
 @dataclass(frozen=True)
@@ -196,6 +200,7 @@ class WriteAfter(Step):
     def check(self, model: Model) -> None:
         model.check_name(self.name)
         target, gate = model.get(self.target, Storage), shut_gate(model, self.gate)
+        require(not isinstance(target, Mapped), f"{self.target} is no allocation or image")
         require(not target.wrappers, f"a SYCL object wraps {self.target}", "S34")
         check_idle(target)
         require(gate.made_by == "harness", f"{self.gate} is no gate")

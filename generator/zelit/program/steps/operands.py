@@ -12,6 +12,7 @@ from zelit.program.model import Model
 from zelit.program.objects import Context, Storage, View
 from zelit.program.step import Refusal, require
 from zelit.program.steps.buffers import Buffer, Image, Range
+from zelit.program.steps.mapped import Mapped
 from zelit.program.steps.memory import Allocation, check_alike, check_known
 from zelit.program.steps.queues import Queue
 from zelit.program.steps.usm import Usm
@@ -41,12 +42,14 @@ class Operand(NamedTuple):
 
 def operands(model: Model, names: Sequence[str]) -> list[Operand]:
     if not model.has_sycl:
-        return [Operand(name, model.get(name, Allocation), None) for name in names]
+        return [Operand(name, model.get(name, Allocation, Mapped), None) for name in names]
     return [_operand(model, name) for name in names]
 
 
 def _operand(model: Model, name: str) -> Operand:
     found = model.objects.get(name)
+    if isinstance(found, Mapped):
+        return Operand(name, model.get(name, Mapped), None)
     view = found.view if isinstance(found, Range) else model.get(name, Buffer, Image, Usm)
     return Operand(name, view.native, view)
 
@@ -59,7 +62,10 @@ def check_operands(
     given: list[Operand], queue: Context | Queue, awaited: Sequence[Work] = ()
 ) -> None:
     """`awaited` is the work that the command is told to wait for."""
-    require(len({each.storage for each in given}) == len(given), "two operands share their memory")
+    require(
+        len({each.storage.contents for each in given}) == len(given),
+        "two operands share their memory",
+    )
     check_alike(*(each.values for each in given))
     for name, storage, view in given:
         check_known(storage)
@@ -71,7 +77,7 @@ def check_operands(
             require(is_at_home, f"{name} belongs to another context", "Z04")
             is_ordered = all(each in awaited for each in work.pending(storage.work))
             require(is_ordered, f"work on {name} may be pending")
-            assert isinstance(storage, Allocation)
+            assert isinstance(storage, Allocation | Mapped)
             is_near = storage.device in (None, queue.device)
             is_reached = is_near or (queue.device, storage.device) in queue.context.peers
             require(is_reached, f"{queue.device.name} has no access to {name}, which is its peer's")

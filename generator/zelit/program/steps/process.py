@@ -74,6 +74,7 @@ class FailAllocation(Step):
         require(self.number > 0, "allocations are counted from 1")
         require(not model.is_short_of_memory, "one allocation fails in a program, and no more")
         require(model.gate is None, "FailAllocation can't stand in a block")
+        require(model.other is None, "FailAllocation is for a program of one process")
 
     def apply(self, model: Model) -> None:
         model.features.add("emulated")
@@ -89,6 +90,7 @@ class Exit(Step):
 
     def check(self, model: Model) -> None:
         require(model.gate is None, "Exit can't stand in a block")
+        require(model.other is None, "Exit is for a program of one process")
 
     def apply(self, model: Model) -> None:
         model.exit, model.has_ended = self.objects, True

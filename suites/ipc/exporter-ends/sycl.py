@@ -1,0 +1,43 @@
+# Generated from templates/ipc/exporter-ends.py.j2; edit that, then run `zelit generate`.
+# CASE: ipc/exporter-ends/sycl.py
+# PARAMS: api=sycl
+# REQUIRES: device-usm, sycl-ipc-memory, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, ipc, processes, usm
+
+with case(start=False) as t:
+    processes.fork("exporter")
+
+    if processes.turn("exporter"):
+        home = t.context("home")
+        memory = usm.alloc(home, "memory", "device", range(1, 13))
+        handle = ipc.get(home, memory, "handle")
+
+    if processes.turn("parent"):
+        # S13 make_context builds on the devices of its list.
+        # CHECK: create away context by=app
+        away = t.context("away")
+
+        # E03 a handle is of device USM; nothing is opened after a put, or used after the free.
+        mapping = ipc.open_(away, "handle", "mapping")
+
+        # E01 open gives device USM that is the very memory of the handle, in any process.
+        # CHECK: data [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] guards whole of=mapping
+        t.print(mapping)
+
+    processes.join()
+    mapping.close()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: in process exporter
+# S13 make_context builds on the devices of its list.
+# CHECK: create home context by=app
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: usm memory device in=home on=device0 within=scratch
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: account memory freed in=home by=runtime
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings
