@@ -51,6 +51,7 @@ def _start(sign: str, pattern: str, is_breakpoint: bool = False) -> Form[Remark]
 
 _HASH = r"#(?:(?<=^#)|(?<=frame #)|(?<=\s\s#))"  # a pattern is fastest with a literal first
 _REST = r"(\S.{0,4000})"
+_FUNCTION_AT = r"^(?P<function>[^\s(]{1,400})(?:\(.{0,2000}\)(?: const)?)? at "
 _PYTHON = r'File "(?P<place>[^"]{1,400})", line (?P<row>\d{1,9})'
 
 FORMS = [
@@ -77,11 +78,8 @@ FORMS = [
         prefixes.JULIA_FRAME + r" (?P<number>\d{1,7}) (?P<function>[^\s(]{1,200})",
     ),
     _frame(".jl:", r"^\s*@ (?:\S{1,200} )?(?P<place>\S{1,300}\.jl:\d{1,9})"),
-    _frame(
-        " at ",
-        r"^(?P<function>[^\s(]{1,400})(?:\(.{0,2000}\)(?: const)?)? at "
-        rf"(?P<place>{_LIBRARY}(?= \(unknown line)|\S{{1,300}}\.jl:\d+)",
-    ),
+    _frame(".jl:", _FUNCTION_AT + r"(?P<place>\S{1,300}\.jl:\d+)"),
+    _frame("(unknown line", _FUNCTION_AT + rf"(?P<place>{_LIBRARY}) \(unknown line"),
     _frame("_Cfunc_", r"\._Cfunc_(?P<function>\w{1,200})\("),  # Go's call into C
     # Intel Fortran's table: image, address, routine, line and source.
     _frame(

@@ -33,7 +33,7 @@ _UNIT = re.compile(r" ?(?:bytes|B|elements|[num]?s)\b|-0x|\.\d")
 _PIS_WORDS = {"(The plugin has": "-996", "(Command failed": "-997", "(Function exists": "-998"}
 _INT_MAX_LESS_ONE = 0x7FFFFFFE  # ZE_RESULT_ERROR_UNKNOWN, and common in other roles
 # How the results start, in hexadecimal and in decimal.
-_STARTS = ("7000", "7001", "7002", "7800", "7ff", "7FF", "1879", "20132", "2147")
+_STARTS = ("700", "7800", "7ff", "7FF", "1879", "20132", "2147")
 
 
 def _around(match: re.Match[str]) -> tuple[str, str]:

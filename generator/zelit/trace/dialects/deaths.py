@@ -98,7 +98,8 @@ FORMS = [
         "(): ", BAD_HEAP, r"\b(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): [a-z]"
     ),
     _quoted("corrupted ", BAD_HEAP, r"corrupted (?:size vs\. prev_size|double-linked list)"),
-    _quoted("detected", "SIGABRT", r"(?:stack smashing|buffer overflow) detected"),
+    _quoted("stack smashing detected", "SIGABRT"),
+    _quoted("buffer overflow detected", "SIGABRT"),
     _quoted("Sanitizer", "an error that a sanitizer found", r"ERROR: (?!Leak)\w{1,16}Sanitizer: "),
     _quoted("LLVM ERROR: ", "a fatal error in LLVM"),
     _quoted("_die: ", "a fatal error in the adapter", r"\b(?:ur|pi)_die: "),

@@ -51,13 +51,23 @@ def _report(kind: str | None, what: str, sign: str, pattern: str | None = None) 
     return Form(sign, pattern or re.escape(sign), report)
 
 
-def _died(line: int, match: re.Match[str]) -> Remark:
-    how = {"trap invalid opcode": "SIGILL", "trap divide error": "SIGFPE"}.get(match[1], "SIGSEGV")
-    return Death(line, how, quote=quote(match))
+def _trap(words: str, how: str) -> list[Form[Remark]]:
+    """A death, and the library that it was in."""
+    trap = rf"\[\d{{1,10}}\]:? {words}"
+    place = r".{0,200}? in ([\w.+-]{1,100})\["
+    return [
+        Form(words, trap, lambda line, match: Death(line, how, quote=quote(match))),
+        Form(words, trap + place, lambda line, match: Frame(line, "??", match[1], 0)),
+    ]
 
 
 _FAULT = "a page fault on the GPU"
-_TRAP = r"\[\d{1,10}\]:? (segfault at|general protection|trap invalid opcode|trap divide error)"
+_TRAPS = {
+    "segfault at": "SIGSEGV",
+    "general protection": "SIGSEGV",
+    "trap invalid opcode": "SIGILL",
+    "trap divide error": "SIGFPE",
+}
 _NOT_BOUND = Trouble(
     SETUP,
     layers.KERNEL,
@@ -139,10 +149,5 @@ FORMS = [
     ),
     # Any other line of these drivers tells only what kind of log this is.
     Form("[drm]", _INTEL, lambda line, _: KernelReport(line, None, "", "", "", {})),
-    Form(" ip", _TRAP, _died),
-    Form(
-        " ip",
-        _TRAP + r".{0,200}? in ([\w.+-]{1,100})\[",
-        lambda line, match: Frame(line, "??", match[2], 0),
-    ),
+    *(form for words, how in _TRAPS.items() for form in _trap(words, how)),
 ]

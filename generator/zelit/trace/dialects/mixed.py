@@ -125,14 +125,14 @@ class Parser:
                 each for part in line.split("\n") for each in self._events(number, part.strip())
             ]
         as_given = line
-        if "&gt;" in line or "&lt;" in line:
+        if "&" in line and ("&gt;" in line or "&lt;" in line):
             import html  # few logs need its table
 
             line = html.unescape(line)
         if "`" in line or "**" in line or "</" in line:
             line = _MARKUP.sub("", line)
         # A message needs its `*` and its quotation marks, and a trace has none.
-        bare = line.replace("`", "").replace("*", "")
+        bare = line.replace("`", "").replace("*", "") if "`" in line or "*" in line else line
         events: list[Remark] = []
         is_trace, is_marker = False, line.startswith(markers.TAG)
         for _, name, form in _INDEX.candidates(bare):
