@@ -1,6 +1,7 @@
 import html
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from zelit.runner.record import Outcome
 from zelit.runner.status import Status
 from zelit.trace import records
 from zelit.triage import lines
-from zelit.triage.diff import change
+from zelit.triage.diff import change, wording
 from zelit.triage.diff.change import Kind
 from zelit.triage.diff.comparison import Comparison
 from zelit.triage.recorded import Recorded
@@ -41,6 +42,19 @@ def test_the_other_way_round_they_are_fixes(zelit, runs):
     done = zelit("diff", runs / "leaky", runs / "v1")
     assert done.returncode == 0
     assert "fixes: 2\n  leak (S23): 2 cases" in done.stdout
+
+
+def test_a_case_with_two_causes_is_listed_under_each(runs, edited):
+    def add_a_cause(record):
+        test = next(each for each in record["tests"] if each["status"] == "fail")
+        part = "found data [1] of=buffer"
+        test["signature"] += f"; {part}"
+        test["broken"][part] = "A02"
+        test["unexcused"].append(part)
+
+    comparison = Comparison(Recorded(runs / "v1"), Recorded(edited("leaky", add_a_cause)))
+    headings = [line for line in wording.as_text(comparison, False) if re.match(r"  \S", line)]
+    assert headings == ["  leak (S23): 2 cases", "  wrong data (A02): 1 case"]
 
 
 def test_across_adapters_a_known_failure_is_still_a_regression(zelit, runs):

@@ -11,7 +11,7 @@ from zelit.cli.options import regex
 from zelit.errors import ZelitError
 from zelit.runner.text import one_line
 from zelit.triage import nodes
-from zelit.triage.diff import wording
+from zelit.triage.diff import document, wording
 from zelit.triage.diff.comparison import Comparison
 from zelit.triage.recorded import Recorded
 
@@ -38,7 +38,7 @@ def command(old: Path, new: Path | None, pattern: str | None, in_full: bool, as_
         sys.exit(_between_nodes(Recorded(old), chosen, in_full, as_json))
     comparison = Comparison(Recorded(old), Recorded(new), chosen)
     if as_json:
-        click.echo(json.dumps(wording.as_json(comparison), indent=1))
+        click.echo(json.dumps(document.of(comparison), indent=1))
     else:
         click.echo("\n".join(map(one_line, wording.as_text(comparison, in_full))))
     sys.exit(0 if comparison.is_green else 1)
@@ -53,7 +53,7 @@ def _between_nodes(
         raise ZelitError("--filter matches no case of the run")
     dissents = nodes.dissents(run, pattern)
     if as_json:
-        click.echo(json.dumps(wording.nodes_as_json(run, dissents), indent=1))
+        click.echo(json.dumps(document.of_nodes(run, dissents), indent=1))
     else:
         click.echo("\n".join(map(one_line, wording.nodes_as_text(run, dissents, in_full))))
     return 1 if dissents or run.shortfall else 0

@@ -56,8 +56,9 @@ class Change:
         return causes.of_parts(outcome, self.heading.split(SEPARATOR))
 
     @property
-    def title(self) -> str:
-        return SEPARATOR.join(map(str, self.causes)) or self.heading
+    def titles(self) -> list[str]:
+        """Of the groups that it is listed in."""
+        return list(map(str, self.causes)) or [self.heading]
 
 
 def of_statuses(old: Outcome | None, new: Outcome | None) -> Change:

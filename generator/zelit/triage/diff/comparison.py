@@ -4,8 +4,9 @@ import os
 import re
 import signal
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from typing import TypeVar
 
 from zelit import progress
 from zelit.errors import ZelitError
@@ -16,6 +17,8 @@ from zelit.triage.diff import change
 from zelit.triage.diff.behaviour import Behaviour
 from zelit.triage.diff.change import Change, Kind
 from zelit.triage.recorded import Recorded, changed_components
+
+_Key = TypeVar("_Key")
 
 _BATCH = 32  # cases for one process; fewer are not worth starting it
 
@@ -35,13 +38,15 @@ class Comparison:
             raise ZelitError("--filter matches no case of either run")
         self.changes = _with_traces(old, new, chosen)
 
-    def groups(self, kind: Kind, key: Callable[[Change], str]) -> list[list[Change]]:
-        """The changes of a kind that have the same key, the largest group first."""
+    def groups(
+        self, kind: Kind, keys: Callable[[Change], Iterable[_Key]]
+    ) -> dict[_Key, list[Change]]:
+        """The changes of a kind under each of their keys, the largest group first."""
         groups = defaultdict(list)
         for each in self.changes:
-            if each.kind == kind:
-                groups[key(each)].append(each)
-        return sorted(groups.values(), key=len, reverse=True)
+            for key in keys(each) if each.kind == kind else ():
+                groups[key].append(each)
+        return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
     def count(self, kind: Kind) -> int:
         return sum(each.kind == kind for each in self.changes)

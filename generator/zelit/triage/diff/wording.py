@@ -1,9 +1,6 @@
-"""A comparison in words, and as JSON."""
+"""A comparison in words."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
 
 from zelit.runner.status import Status
 from zelit.runner.text import counted
@@ -38,10 +35,10 @@ def as_text(comparison: Comparison, in_full: bool) -> Iterator[str]:
         yield f"     {name}: {before} -> {after}"
     yield from (f"warning: {warning}" for warning in comparison.warnings)
     for kind, title in _TITLES.items():
-        if groups := comparison.groups(kind, lambda each: each.title):
+        if groups := comparison.groups(kind, lambda each: each.titles):
             yield from ("", f"{title}: {comparison.count(kind)}")
-        for group in groups:
-            yield f"  {group[0].title}: {counted(len(group), 'case')}"
+        for cause, group in groups.items():
+            yield f"  {cause}: {counted(len(group), 'case')}"
             if in_full or kind not in (Kind.STILL_FAILING, Kind.GAINED):
                 yield from (f"    {line}" for line in _group(group, in_full))
     for label, run in (("old", comparison.old), ("new", comparison.new)):
@@ -50,34 +47,7 @@ def as_text(comparison: Comparison, in_full: bool) -> Iterator[str]:
             yield from _dissent(dissent, in_full)
     yield ""
     yield from (f"lost coverage: {gap}" for gap in comparison.gaps)
-    yield _verdict(comparison)
-
-
-def as_json(comparison: Comparison) -> dict[str, Any]:
-    old, new = comparison.old, comparison.new
-    return {
-        "green": comparison.is_green,
-        "verdict": _verdict(comparison),
-        "simulated": old.simulated or new.simulated,
-        "old": {"run": old.name, "simulated": old.simulated, **old.components},
-        "new": {"run": new.name, "simulated": new.simulated, **new.components},
-        "changed_components": comparison.components,
-        "warnings": list(comparison.warnings),
-        "gaps": comparison.gaps,
-        "nodes_that_differ": {
-            label: list(map(asdict, nodes.dissents(run)))
-            for label, run in (("old", old), ("new", new))
-        },
-        **{
-            kind.value: [
-                {"heading": group[0].heading, "cases": list(map(_case_as_json, group))}
-                for group in comparison.groups(kind, lambda each: each.heading)
-            ]
-            for kind in _TITLES
-        },
-        "causes": {kind.value: _causes_as_json(comparison, kind) for kind in _TITLES},
-        Kind.UNCHANGED.value: comparison.count(Kind.UNCHANGED),
-    }
+    yield verdict(comparison)
 
 
 def nodes_as_text(run: Recorded, dissents: list[Dissent], in_full: bool) -> Iterator[str]:
@@ -89,18 +59,8 @@ def nodes_as_text(run: Recorded, dissents: list[Dissent], in_full: bool) -> Iter
     if run.shortfall:
         yield f"lost coverage: the run is not complete: {run.shortfall}"
     names = ", ".join(dissent.node for dissent in dissents)
-    verdict = f"nodes that differ: {names}" if names else f"all {len(run.by_node)} nodes agree"
-    yield f"{'SIMULATED: ' if run.simulated else ''}{verdict}"
-
-
-def nodes_as_json(run: Recorded, dissents: list[Dissent]) -> dict[str, Any]:
-    return {
-        "green": not dissents and not run.shortfall,
-        "simulated": run.simulated,
-        "gaps": [run.shortfall] if run.shortfall else [],
-        "nodes": list(run.by_node),
-        "nodes_that_differ": list(map(asdict, dissents)),
-    }
+    answer = f"nodes that differ: {names}" if names else f"all {len(run.by_node)} nodes agree"
+    yield f"{'SIMULATED: ' if run.simulated else ''}{answer}"
 
 
 def _dissent(dissent: Dissent, in_full: bool) -> Iterator[str]:
@@ -173,7 +133,7 @@ def _explanation(each: Change) -> Iterator[str]:
     yield from (f"{kind} {a} -> {b}" for kind, (a, b) in each.counts.items() if kind not in frees)
 
 
-def _verdict(comparison: Comparison) -> str:
+def verdict(comparison: Comparison) -> str:
     count = comparison.count
     if count(Kind.REGRESSION):
         parts = [counted(count(Kind.REGRESSION), "regression")]
@@ -192,30 +152,3 @@ def _verdict(comparison: Comparison) -> str:
             parts.append(f"{count(kind)} {words}")
     simulated = comparison.old.simulated or comparison.new.simulated
     return f"{'SIMULATED: ' if simulated else ''}{'; '.join(parts)}"
-
-
-def _causes_as_json(comparison: Comparison, kind: Kind) -> list[dict[str, Any]]:
-    cases = defaultdict(list)
-    for each in comparison.changes:
-        for cause in each.causes if each.kind == kind else ():
-            cases[cause].append(each.name)
-    largest_first = sorted(cases, key=lambda cause: -len(cases[cause]))
-    return [{**asdict(cause), "cases": cases[cause]} for cause in largest_first]
-
-
-def _case_as_json(each: Change) -> dict[str, Any]:
-    case: dict[str, Any] = {"name": each.name, "counts": each.counts, "first_difference": None}
-    for label, side in (("old", each.old), ("new", each.new)):
-        case[label] = side and {
-            "status": side.status,
-            "signature": side.signature,
-            "node": side.node,
-        }
-    if each.behaviours:
-        case["frees_printed"] = [behaviour.printed for behaviour in each.behaviours]
-    if each.difference:
-        sides = each.difference._asdict().items()
-        case["first_difference"] = {
-            label: line and {"number": line.number, "text": line.text} for label, line in sides
-        }
-    return case
