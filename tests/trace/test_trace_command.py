@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from zelit.resources import SUITES
-from zelit.tracing import program
+from zelit.tracing import subject
 
 ZELIT = Path(sys.executable).with_name("zelit")
 # Nothing of ours is set up for hardware, so this runs a program that needs no device.
@@ -97,9 +97,9 @@ def test_a_missing_program_is_wrong_usage(traced):
 
 
 def test_on_hardware_only_an_option_swaps_anything(environment):
-    assert program.subject({"device": "hardware"}).variables == os.environ
+    assert subject.of({"device": "hardware"}).variables == os.environ
     usual = environment()
-    control = program.subject({"device": "hardware", "loader": usual.selection.loader})
+    control = subject.of({"device": "hardware", "loader": usual.selection.loader})
     assert control.description.startswith(f"CONTROL: loader {usual.selection.loader} in place")
     assert control.variables["LD_LIBRARY_PATH"].startswith(str(usual.loader))
     assert control.variables["PATH"] == os.environ["PATH"]

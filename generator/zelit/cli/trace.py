@@ -12,7 +12,7 @@ from zelit.cli.options import check_program, selecting
 from zelit.errors import ZelitError
 from zelit.explain import rendering
 from zelit.explain.explanation import FAULT
-from zelit.tracing import child, program
+from zelit.tracing import child, program, subject
 
 
 @click.command("trace", context_settings={"allow_interspersed_args": False})
@@ -56,20 +56,20 @@ def command(
     """
     if log and log.exists() and not log.is_file():
         raise ZelitError(f"--log {log}: not a regular file, and it has to be read back")
-    subject = program.subject(options)
+    on = subject.of(options)
     path, is_kept = log or _temporary_file(), log is not None
     try:
-        status, explanation = program.trace(arguments, subject, path, with_ur=not no_ur)
+        status, explanation = program.trace(arguments, on, path, with_ur=not no_ur)
         is_kept |= explanation.verdict == FAULT
     finally:
         if not is_kept:
             path.unlink(missing_ok=True)
     if as_json:
         kept = str(path) if is_kept else None
-        more = {"control": subject.swaps, "simulation": subject.simulation}
+        more = {"control": on.swaps, "simulation": on.simulation}
         text = rendering.as_json(explanation, **more, status=status, log=kept)
     else:
-        head = rendering.printable(f"zelit: {subject.description}")
+        head = rendering.printable(f"zelit: {on.description}")
         tail = [rendering.printable(f"The trace is in {path}")] if is_kept else []
         text = "\n".join([head, rendering.as_text(explanation), *tail])
     _deliver(text, report or sys.stderr)
