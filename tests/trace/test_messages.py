@@ -53,6 +53,11 @@ def test_a_call_that_is_open_when_the_gpu_times_out_hangs(findings):
         (f"{I915}Resetting rcs0 for preemption time out", "gpu-hang", layers.KERNEL, "render"),
         (f"{XE}*ERROR* TLB invalidation fence timeout", "gpu-error", layers.KERNEL, "*ERROR* TLB"),
         (f"{I915}Using a reduced BAR size of 256MiB.", "setup", layers.HOST, "Resizable BAR"),
+        ("srun: error: n1: task 3: Out Of Memory", "out-of-memory", layers.HOST, "host memory"),
+        (
+            "traps: blur[7] trap invalid opcode ip:7f01 sp:7ffc error:0 in libsycl.so.8[7f00+9]",
+            *("crash", layers.SYCL, "SIGILL"),
+        ),
         ("[ 5.0] Out of memory: Killed process 7 (blur)", "out-of-memory", layers.HOST, "blur"),
         (
             "[ 5.0] blur[7]: segfault at 0 ip 00007f01 sp 00007ffc error 4 in libigc.so.2[7f00+9]",
@@ -165,10 +170,24 @@ def test_a_result_in_any_spelling(findings, text, call, result):
         "Breakpoint 1, 0x00007f01 in zeInit () from libze_loader.so.1\n"
         "#0  0x00007f01 in zeInit () from libze_loader.so.1",
         "#12 3.1 Step done",
+        "Passed: no Segmentation fault occurred",
     ],
 )
 def test_a_harmless_line_raises_no_alarm(explained, text):
     assert explained(text)["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("0x70000001", "If it is a result, it is ZE_RESULT_ERROR_DEVICE_LOST."),
+        ("2013265921", "If it is a result, it is ZE_RESULT_ERROR_UNINITIALIZED."),
+        ("urQueueFinish returned 20", "does not know: urQueueFinish returned 20"),
+    ],
+)
+def test_a_number_in_doubt_is_a_note(explained, text, note):
+    answer = explained(text)
+    assert answer["verdict"] == "inconclusive" and answer["notes"][-1].endswith(note)
 
 
 @pytest.mark.parametrize(
@@ -187,6 +206,7 @@ def test_a_harmless_line_raises_no_alarm(explained, text):
         ("Floating point exception (core dumped)", "SIGFPE"),
         ("a.service: Main process exited, code=dumped, status=11/SEGV", "SIGSEGV"),
         ("==7==ERROR: AddressSanitizer: heap-use-after-free", "heap-use-after-free"),
+        ("*** buffer overflow detected ***: terminated", "SIGABRT"),
         ("pure virtual method called", "already destroyed"),
         ("ur_die: no such context", "no such context"),
     ],

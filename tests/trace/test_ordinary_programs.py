@@ -66,6 +66,12 @@ def test_a_queue_that_is_never_released_is_a_leak(traced, on_2025_3, adapter):
     assert brief(report["findings"], "kind", "object") == [("leak", "SYCL queue")]
 
 
+def test_a_queue_that_libsycl_loses_is_not_excused_as_the_runtimes_own(explained, captured):
+    report = explained(captured("release-while-moving"))
+    leaked = {each["object"] for each in report["findings"] if each["kind"] == "leak"}
+    assert leaked == {"SYCL queue", "memory", "list", "pool", "event"}
+
+
 @pytest.fixture
 def dpnps_python(environment, tmp_path):
     stack, folder = environment().stack, tmp_path / "dpnp"

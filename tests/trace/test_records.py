@@ -15,3 +15,8 @@ def test_any_field_takes_a_wildcard():
 def test_records_of_two_types_differ_though_their_fields_agree():
     assert records.Release("buffer") != records.Released("buffer")
     assert records.Free("memory") != records.Destroy("memory")
+
+
+def test_records_of_one_type_are_compared_by_their_fields():
+    frees = {records.Free("memory"), records.Free("memory"), records.Free("memory", "home")}
+    assert len(frees) == 2 and records.Free("memory", context="home") in frees

@@ -2,11 +2,11 @@
 
 import re
 
-from zelit.trace import markers, results
+from zelit.trace import layers, markers, results
 from zelit.trace.dialects import pi
 from zelit.trace.dialects.form import Form
 from zelit.trace.dialects.trouble import is_source_code, quote
-from zelit.trace.remarks import Complaint, Remark, Unexplained
+from zelit.trace.remarks import RUNTIME_ERROR, Complaint, Message, Remark, Unexplained, Weight
 
 _CHATTER = re.compile(r"\[(?:info|debug|trace|warn)|DEBUG_TRACE|(?:UR|ZE) (?:--->|<---)", re.I)
 _TROUBLE = re.compile(
@@ -69,8 +69,16 @@ def _by_number(line: int, match: re.Match[str]) -> Remark | None:
     result = results.by_number().get(number)
     if result is None or result in results.ANSWERS or "ZE_RESULT_" in match.string:
         return None
+    if match[0] == match.string.strip() and not is_joined:
+        return _alone(line, match[0], result)
     is_doubtful = number == _INT_MAX_LESS_ONE or (is_hex and not match[1])
     return _complaint(line, match, result) if is_joined or _is_result(match, is_doubtful) else None
+
+
+def _alone(line: int, number: str, result: str) -> Remark:
+    """No word says what it is, so it is no finding. But whoever pastes it wants its name."""
+    what, step = f"{number} stands alone", f"If it is a result, it is {result}."
+    return Message(line, RUNTIME_ERROR, what, number, layers.UNKNOWN, step, Weight.NOTE)
 
 
 def _is_result(match: re.Match[str], is_doubtful: bool) -> bool:
@@ -122,6 +130,7 @@ UNEXPLAINED = [
         "rror": r"\b[Ee]rror ?[:\]]",
         "ERROR": r"\bERROR(?: ?[:\]|]| \d\d-\d\d .{0,80}\] Error)",
         "in kernel: ": r"^in kernel: ",  # oneMKL's, after its result
+        " returned": r"\b(?:ze|ur)[A-Z]\w{1,100}(?:\(\))? returned:? -?[1-9]\d{1,9}\b",
         "FATAL": r"\bFATAL\b",
         "ailed": r"(?<!\d )\b[Ff]ailed (?:to|with)\b",
     }.items()

@@ -38,6 +38,7 @@ _IN_WORDS = {
 # A shell ends its report there, or goes on with the command after a run of spaces.
 _AS_A_SHELL = r"(?= \(core dumped\)|  |\s{0,8}$)"
 _BY_A_SHELL = r"(?:^|: |\d |\dZ |> ?|\] |\+ ) ?"
+_NOT_DENIED = r"(?<!\b[Nn]o )(?<!\b[Ww]ithout )(?<!\b[Ww]ithout a )"
 _STATUS = r"(?:[ _]?(?:with )?(?:code|status|value))\W{1,5}?(0x[\da-f]{8}|-?\d{1,10})\b"
 _HANDLED = re.compile(r"[Hh]andler (?:for|install)|[Ii]nstall|[Rr]egister|[Ii]gnor|nostop|\bNo\t")
 
@@ -105,7 +106,7 @@ FORMS = [
     _quoted("_die: ", "a fatal error in the adapter", r"\b(?:ur|pi)_die: "),
     _quoted("panic", "a panic", r"^panic: |thread '.{1,100}'.{0,16} panicked at"),
     _quoted("MPI_Abort", "a call to MPI_Abort", "application called MPI_Abort"),
-    _death("Segmentation fault", "SIGSEGV", r"Segmentation fault(?! from GPU)"),
+    _death("Segmentation fault", "SIGSEGV", _NOT_DENIED + "Segmentation fault(?! from GPU)"),
     _death("segmentation fault", "SIGSEGV", r"(?:\d|signal:|SIGSEGV,) segmentation fault"),
     _death("Bus error", "SIGBUS", "Bus error" + _AS_A_SHELL),
     _death("Illegal instruction", "SIGILL", "Illegal instruction" + _AS_A_SHELL),

@@ -62,6 +62,7 @@ def _trap(words: str, how: str) -> list[Form[Remark]]:
 
 
 _FAULT = "a page fault on the GPU"
+_JOB_KILLED = "the job ran out of host memory, and was killed"
 _TRAPS = {
     "segfault at": "SIGSEGV",
     "general protection": "SIGSEGV",
@@ -137,11 +138,8 @@ FORMS = [
         r"the host ran out of memory, and the kernel killed \1",
         r"[Oo]ut of memory: Killed process \d{1,10} \(([^)]{1,32})\)",
     ),
-    _OOM_KILLER.form(
-        "oom",
-        "the job ran out of host memory, and was killed",
-        r"Detected \d{1,9} oom[-_]kill event",
-    ),
+    _OOM_KILLER.form("oom", _JOB_KILLED, r"Detected \d{1,9} oom[-_]kill event"),
+    _OOM_KILLER.form("Out Of Memory", _JOB_KILLED, r"tasks? [\d,-]{1,64}: Out Of Memory"),  # srun
     _OOM_KILLER.form(
         "OOMKilled",
         "the container ran out of host memory, and was killed",
