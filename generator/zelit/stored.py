@@ -69,7 +69,8 @@ def _in_plain_words(complaint: str) -> str:
     subject = f"`{place}`" if place else "it"
     if mistyped := re.fullmatch(r"Expected `(.*)`, got `(.*)`", cause):
         wanted = " or ".join(_KINDS.get(each, each) for each in mistyped[1].split(" | "))
-        return f"{subject} must be {wanted}, not {_KINDS.get(mistyped[2], mistyped[2])}"
+        given = "a decimal" if mistyped[2] == "float" else _KINDS.get(mistyped[2], mistyped[2])
+        return f"{subject} must be {wanted}, not {given}"
     return f"{subject} {cause.replace('Invalid enum value', 'has the unknown value')}"
 
 
