@@ -20,6 +20,16 @@ def test_lits_bar_has_colour_unless_that_is_unwanted(program, on_a_terminal, tmp
     assert bool(COLOUR.search(shown)) == (not no_color)
 
 
+def test_a_script_finds_the_counts_and_the_failing_cases_on_stdout(zelit, tmp_path):
+    fails, passes = (f"buffer-ownership/used/{each}-shared.py" for each in ("transfer", "keep"))
+    options = ["--device=reference", "--adapter=v1", "--fault=double-free", "-o", tmp_path]
+    done = zelit("run", fails, passes, *options)
+    assert done.returncode == 1
+    assert f"FAIL: zelit :: suites/{fails}@v1 (" in done.stdout
+    assert f"Failed Tests (1):\n  zelit :: suites/{fails}@v1\n" in done.stdout
+    assert re.findall(r"^  (\w+): (\d) ", done.stdout, re.M) == [("Passed", "1"), ("Failed", "1")]
+
+
 def test_a_run_as_json_is_its_record_and_nothing_else(zelit, tmp_path):
     done = zelit(*ONE_CASE, "--json", "-o", "my-run", cwd=tmp_path)
     stored = json.loads((tmp_path / "my-run/run.json").read_text())
