@@ -14,8 +14,8 @@ from zelit.resources import PACKAGE, ROOT
 BASE = "*.py"
 LAYERS = [
     *("cli", "selftest", "sweep", "probe", "triage", "remote", "bundle", "tracing", "explain"),
-    *("runner", "cases", "program", "profiles", "stacks", "devices", "install", "harness"),
-    *("trace", "ze"),
+    *("reproduce", "runner", "cases", "program", "profiles", "stacks", "devices", "install"),
+    *("harness", "trace", "ze"),
     BASE,
 ]
 THIRD_PARTY = {

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from zelit.install import cache, conda, programs
+from zelit.install import programs
+from zelit.stacks import compiler
 
 RELEASE = "2025.3.2"
 STACK = "2025.3.3"  # of the same series, so it has the libsycl that its programs need
@@ -11,12 +12,7 @@ STACK = "2025.3.3"  # of the same series, so it has the libsycl that its program
 
 def install() -> Path:
     """The compiler's prefix in the cache."""
-    what = f"the DPC++ compiler {RELEASE}"
-
-    def make(folder: Path) -> None:
-        conda.install(folder, [f"dpcpp_linux-64=={RELEASE}"], what)
-
-    return cache.ensure(f"compilers/dpcpp-{RELEASE}", [], make, f"installing {what}")
+    return compiler.install(RELEASE)
 
 
 def build(source: Path, program: Path, flags: Sequence[str] = ()) -> None:

@@ -1,7 +1,9 @@
 """The generated suite: rendering all of it, and bringing a folder up to date with that."""
 
+import ast
 import gc
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +12,14 @@ from zelit.cases import family, raw_counts
 from zelit.cases.family import Variant
 from zelit.cases.rendering import Renderer
 from zelit.errors import ZelitError, did_you_mean
-from zelit.files import write_atomically
-from zelit.profiles.profile import Profile
+from zelit.files import read_text, write_atomically
+from zelit.profiles.profile import Profile, load_all
 from zelit.program.step import Step
 from zelit.resources import SUITES, TEMPLATES
 
 _RARELY = 100_000  # allocations between two collections
 
+_HEADER = re.compile(r"""# Generated from (?:(?P<own>'.*'|".*"), )?.*\n# CASE: (?P<id>.*)\n""")
 _LIT_CONFIGURATION = """\
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 from pathlib import Path
@@ -83,6 +86,27 @@ def program(case_id: str) -> tuple[Step, ...]:
         hint = did_you_mean(case_id, variants)
         raise ZelitError(f"there is no built-in case {case_id}. {hint}".strip())
     return _renderer(TEMPLATES, []).steps(variants[case_id])
+
+
+def program_of(case: Path, output: Path) -> tuple[Step, ...]:
+    """The steps of a case in the suite `output`, if it is just as a template of steps wrote it."""
+    text = read_text(case)
+    header = _HEADER.match(text)
+    if not header:
+        return ()
+    folder = output / ast.literal_eval(header["own"]) if header["own"] else TEMPLATES
+    for variant in family.variants(folder):
+        if variant.id == header["id"]:
+            renderer = _renderer(folder, load_all(output))
+            is_unchanged = renderer.render(variant, _header(variant, folder, output)) == text
+            return renderer.steps(variant) if is_unchanged else ()
+    return ()
+
+
+def programs() -> dict[str, tuple[Step, ...]]:
+    """The steps of every built-in case, by its id."""
+    renderer = _renderer(TEMPLATES, [])
+    return {variant.id: renderer.steps(variant) for variant in family.variants(TEMPLATES)}
 
 
 def _renderer(folder: Path, profiles: Sequence[Profile]) -> Renderer:

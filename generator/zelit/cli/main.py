@@ -20,6 +20,7 @@ _COMMANDS = {
     "probe": "List this host's stack, and test each GPU alone and together.",
     "diff": "List the regressions between two runs.",
     "bisect": "Find the release, loader or driver that changed a case.",
+    "reproduce": "Write a C++ test and a bug report for a case or a finding.",
     "report": "Write one HTML page about runs.",
     "exec": "Run any command on the selected stack and device.",
     "stacks": "List, install, add and remove stacks.",

@@ -14,6 +14,7 @@ class Rule(NamedTuple):
     text: str
     section: str | None = None
     untested: str | None = None  # why no case can test it
+    disputed: str | None = None  # how else its specification can be read
 
 
 RULES = {

@@ -13,6 +13,7 @@ _CATALOGUE = read_toml(Path(__file__).with_name("catalogue.toml"), version=1)
 
 RELEASES: list[str] = _CATALOGUE["releases"]
 LOADERS: list[str] = _CATALOGUE["loaders"]
+COMPILER: str = _CATALOGUE["compiler"]
 NUMBA_DPEX_RELEASE: str = _CATALOGUE["numba-dpex"]["release"]
 NUMBA_DPEX_PACKAGES: list[str] = _CATALOGUE["numba-dpex"]["packages"]
 
@@ -25,6 +26,7 @@ class Series:
     python: str | None = None
     numpy: str = ""
     headers: str | None = None
+    compiler: str | None = None
 
     @property
     def requirements(self) -> list[str]:

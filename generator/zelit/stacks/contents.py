@@ -47,7 +47,7 @@ KINDS = {
     "pythons": Kind("for bundles, and stacks with no dpctl for this Python", ("pythons/*",)),
     "pytest": Kind("for dpctl's own tests", ("pytest/*",)),
     "build-tools": Kind(
-        "compilers and headers, for zelit's tests and benchmark",
+        "compilers and headers, for reproducers and zelit's own tests",
         ("compilers/*", "debian/packages", "tests/*"),
     ),
     "project-envs": Kind(

@@ -7,7 +7,7 @@ has a finding for each object that is left. The second is the way whenever the f
 an order that matters.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from zelit.program.expectations import Cite, Due, Expectation, Later, Now, Weight
@@ -57,8 +57,10 @@ def checks(expected: Sequence[Sequence[Expectation]]) -> list[list[Check]]:
 class Comments:
     """Writes a case's checks in turn. A check belongs to the rule that a comment named last."""
 
-    def __init__(self) -> None:
+    def __init__(self, spell: Callable[[str], str] = cite) -> None:
+        """`spell` gives the comment for a rule."""
         self.rule: str | None = None
+        self._spell = spell
         self._cited: set[str] = set()
 
     def lines(self, found: Sequence[Check]) -> Iterator[str]:
@@ -69,7 +71,7 @@ class Comments:
                 if rule != self.rule:
                     self.rule = rule
                     self._cited.add(rule)
-                    yield f"{cite(rule)}."
+                    yield f"{self._spell(rule)}."
             if check.text:
                 yield f"CHECK{check.suffix}: {check.text}"
 
