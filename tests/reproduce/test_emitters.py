@@ -15,9 +15,29 @@ from zelit.program.steps.launches import Run
 from zelit.program.steps.memory import Alloc, Print
 
 # These are dpctl's and numba-dpex's own, and a reproducer with one of them is in Python.
-WITHOUT_CPP = {
-    "CallKernel",
-    "Import",
+ONLY_IN_PYTHON = {"CallKernel", "Import"}
+# These have no reproducer.
+UNWRITTEN = {
+    "Fork",
+    "Turn",
+    "Join",
+    "PrintDrivers",
+    "GetIpc",
+    "PutIpc",
+    "OpenIpc",
+    "CloseIpc",
+    "CycleIpc",
+    "RefuseGetIpc",
+    "RefuseOpenIpc",
+    "Reserve",
+    "CreatePhysical",
+    "Map",
+    "WriteAcross",
+    "SetAccess",
+    "PrintAccess",
+    "Unmap",
+    "FreeRange",
+    "DestroyPhysical",
 }
 
 
@@ -38,7 +58,7 @@ def buffer(name, **more):
 
 def test_the_steps_that_cpp_lacks():
     names = writer.environment().list_templates(filter_func=re.compile("cpp.*steps").match)
-    assert set(STEPS) - macros(*names) == WITHOUT_CPP
+    assert set(STEPS) - macros(*names) == ONLY_IN_PYTHON | UNWRITTEN
     assert macros(*names, "dpctl_steps.j2") <= set(STEPS)
 
 
