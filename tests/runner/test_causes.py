@@ -141,3 +141,9 @@ def test_a_planted_fault_is_one_cause_and_filechecks_text_comes_on_request(run_c
     assert "1 xfail: context-never-destroyed, against S05" in said
     assert "Couldn't match" not in said
     assert "Couldn't match" in run_cases(cases[0], *options, "-v").stdout
+
+
+def test_a_case_with_two_causes_has_its_message_once():
+    outcome = failure("a", {"leak of memory": "S23", "found data [1] of=buffer": "A02"})
+    paragraphs = list(causes.summary([outcome]))
+    assert [("the message of a" in each) for each in paragraphs] == [True, False]

@@ -38,12 +38,12 @@ STORED = {
 
 @pytest.fixture
 def diagnose(tmp_path):
-    def diagnosis(check, *lines):
+    def diagnosis(check, *lines, status=0):
         case = tmp_path / "case.py"
         case.write_text(f'# RUN: %python "%s" 2>&1 | %ledger | filecheck "%s"\n# CHECK: {check}\n')
         prefix = "[0] [thread-id: 1] [trace] SUCCESS (ZE_RESULT_SUCCESS) in "
         trace = "\n".join(line if line[0] == "[" else prefix + line for line in lines)
-        return Diagnosis(Source.read(case), trace.encode(), "", 0)
+        return Diagnosis(Source.read(case), trace.encode(), "", status)
 
     return diagnosis
 
@@ -90,3 +90,13 @@ def test_a_call_that_the_ledger_does_not_model_is_an_error(diagnose):
     diagnosis = diagnose("finding unmodelled-call of zeMemBorrowExt", "zeMemBorrowExt()", END)
     assert diagnosis.status == Status.ERROR
     assert signatures(diagnosis) == ["unmodelled-call of zeMemBorrowExt"]
+
+
+def test_a_crash_hides_no_wrong_line_before_it(diagnose):
+    checks = "\n# CHECK: ".join(f"data [1] of={name}" for name in ("first", "second", "third"))
+    diagnosis = diagnose(checks, *HOME, "[zelit] [thread-id: 1] say data [2] of=first", status=-6)
+    assert signatures(diagnosis)[:2] == [
+        "crash: Aborted before data second",
+        "found data [2] of=first",
+    ]
+    assert not [each for each in signatures(diagnosis) if "third" in each]

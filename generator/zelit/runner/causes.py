@@ -150,6 +150,7 @@ def group(members: Iterable[_T], outcome_of: Callable[[_T], Outcome]) -> list[Gr
 def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
     """A paragraph for each cause. An unexpected one has its cases, and the first one's message."""
     groups = group(sorted(outcomes, key=lambda outcome: outcome.name), lambda outcome: outcome)
+    explained: set[str] = set()  # a case with several causes has one message
     for place, each in enumerate(groups[:_LISTED]):
         against = f", against {rules.cite(each.rule)}" if each.rule else ""
         name = each.cause.finding or each.cause.symptom
@@ -157,7 +158,8 @@ def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
         if each.status.is_finding or each.status == Status.ERROR:
             first, *others = each.members
             shown.append(f"in {first.name}")
-            if place < _EXPLAINED and first.message:
+            if place < _EXPLAINED and first.message and first.name not in explained:
+                explained.add(first.name)
                 shown += filter(None, first.message.splitlines())
             if others:
                 rest = f" and {len(others) - _NAMED} more" if len(others) > _NAMED else ""

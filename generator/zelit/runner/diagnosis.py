@@ -97,9 +97,10 @@ class Diagnosis:
         found = [each for each in self.ledger.findings if not _is_expected(each, passed)]
         is_cut = not self.ledger.is_whole
         if self._exit_status != 0:
-            yield self._of_early_end(self._unreached(failed) if is_cut else None)
+            wrong = list(takewhile(self._has_wrong_line, failed))
+            yield self._of_early_end(self._unreached(failed[len(wrong) :]) if is_cut else None)
             if is_cut:
-                failed = []  # all that follows a cut fails for its sake alone
+                failed = wrong  # all that follows a cut fails for its sake alone
         leaked = {records.stem(each.subject) for each in found if each.kind == findings.LEAK}
         broken: dict[str, Directive] = {}  # by the leaked object that it expects to go
         shows_cut = self._exit_status != 0
@@ -134,6 +135,14 @@ class Diagnosis:
             ledger = "\n".join([*self.lines, ""])
             failed = list(checks.failing(Source("\n".join(lines)), "CHECK", ledger))
         return next(iter(failed), None)
+
+    def _has_wrong_line(self, check: Directive) -> bool:
+        """Whether the case came as far as this check, and showed another line in its place."""
+        if check.suffix or Said(check.text).verb in (*_ENDINGS, _END):
+            return False
+        if any(isinstance(each, records.Lost) for each in self.ledger.history):
+            return False  # the line in its place may be the child's
+        return self._of_check(check).signature.kind == signatures.FOUND
 
     def _of_early_end(self, reached: Directive | None) -> Problem:
         stop, status = self.ledger.stop, self._exit_status
