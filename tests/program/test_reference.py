@@ -45,3 +45,10 @@ def test_the_manual_has_each_step_as_the_code_describes_it():
 def test_each_step_has_a_macro_that_writes_its_python():
     macros = (PACKAGE / "cases/emitters/python_steps.j2").read_text()
     assert sorted(re.findall(r"macro ([A-Z]\w+)\(s, o\)", macros)) == sorted(STEPS)
+
+
+def test_each_module_of_steps_is_listed():
+    folder = PACKAGE / "program/steps"
+    sources = "\n".join(path.read_text() for path in folder.glob("*.py"))
+    written = re.findall(r"^class ([A-Z]\w+)\(Step\)", sources, re.MULTILINE)
+    assert [name for name in written if name not in STEPS] == [], "see steps/__init__.py"

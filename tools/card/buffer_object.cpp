@@ -49,6 +49,14 @@ int setAside(int file) {
   return high;
 }
 
+void wrapOffsets(char* memory, uint64_t size, int file) {
+  constexpr uint64_t kPeriod = uint64_t{1} << 32;
+  for (uint64_t at = kPeriod; at < size; at += kPeriod)
+    if (mmap(memory + at, std::min(size - at, kPeriod), PROT_READ | PROT_WRITE,
+             MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+      throw Errno{ENOMEM};
+}
+
 } // namespace
 
 std::shared_ptr<BufferObject> BufferObject::adopt(int file, std::optional<uint32_t> home) {
@@ -60,6 +68,8 @@ std::shared_ptr<BufferObject> BufferObject::adopt(int file, std::optional<uint32
     close(file);
     throw Errno{ENOMEM};
   }
+  if (isPlanted(Fault::offsetWraps))
+    wrapOffsets(static_cast<char*>(memory), status.st_size, file);
   const std::shared_ptr<BufferObject> object(
       new BufferObject(file, status.st_size, home, static_cast<char*>(memory)));
   Registry& registry = immortal<Registry>();

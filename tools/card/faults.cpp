@@ -8,11 +8,9 @@ namespace card {
 namespace {
 
 constexpr std::pair<const char*, Fault> kFaults[] = {
-    {"peer-residency", Fault::peerResidency},
-    {"free-not-returned", Fault::freeNotReturned},
-    {"hang", Fault::hang},
-    {"device-lost", Fault::deviceLost},
-    {"kernel-skipped", Fault::kernelSkipped},
+    {"peer-residency", Fault::peerResidency}, {"free-not-returned", Fault::freeNotReturned},
+    {"offset-wraps", Fault::offsetWraps},     {"hang", Fault::hang},
+    {"device-lost", Fault::deviceLost},       {"kernel-skipped", Fault::kernelSkipped},
     {"write-past-end", Fault::writePastEnd},
 };
 

@@ -7,6 +7,7 @@ enum class Fault {
   none,
   peerResidency,   // card 0 refuses to map the other's memory, which the other doesn't do
   freeNotReturned, // a closed object's VRAM still counts as used
+  offsetWraps,     // to the card, an object's bytes from 4 GiB on are those at its start
   // These spare the driver's own kernels, which copy and fill.
   hang,          // a kernel never ends
   deviceLost,    // a kernel resets its engine

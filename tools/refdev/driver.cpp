@@ -85,6 +85,7 @@ ze_result_t zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* 
       {"ZE_experimental_global_offset", apiVersion(1, 0)},
       {"ZE_experimental_immediate_command_list_append", apiVersion(1, 0)},
       {"ZE_experimental_module_program", apiVersion(1, 0)},
+      {"ZE_experimental_relaxed_allocation_limits", apiVersion(1, 0)},
       {"ZE_extension_device_ip_version", apiVersion(1, 0)},
       {"ZE_extension_eu_count", apiVersion(1, 0)},
       {"ZE_extension_memory_free_policies", apiVersion(1, 0)},

@@ -10,6 +10,8 @@
 namespace refdev {
 namespace {
 
+constexpr size_t k4GiB = size_t{1} << 32;
+
 // The device in whose own memory the allocation lies, or null.
 const Device* homeOf(const Allocation* allocation) {
   const bool onDevice = allocation && allocation->origin().type == ZE_MEMORY_TYPE_DEVICE;
@@ -39,13 +41,15 @@ struct WritePastEnd : Fault {
   }
 };
 
-// A copy out of an allocation doesn't see what the last kernel to change it wrote.
+// A copy out of an allocation doesn't see what the last kernel to change it wrote. One of 4 GiB or
+// more is spared, since this keeps copies of the contents.
 class StaleMigration : public Fault {
 public:
   void onSubmit(Command& command) override {
     if (command.kind == Command::Kind::launch && command.work) {
       for (const void* pointer : command.pointers)
-        if (const Allocation* allocation = Allocation::findLive(pointer))
+        if (const Allocation* allocation = Allocation::findLive(pointer);
+            allocation && allocation->size() < k4GiB)
           command.work = [this, allocation, run = command.work] { watch(*allocation, run); };
     } else if (command.kind == Command::Kind::copy) {
       const Allocation* source = Allocation::findLive(command.pointers[1]);
@@ -148,6 +152,24 @@ struct PeerCopyRefused : Fault {
   }
 };
 
+// An allocation's bytes from 4 GiB on are those at its start, as if offsets had 32 bits.
+struct OffsetWraps : Fault {
+  void onAllocated(Allocation& allocation) override {
+    if (allocation.size() <= k4GiB)
+      return;
+    allocation.open();
+    const size_t size = std::min(allocation.size() - k4GiB, k4GiB);
+    if (const auto file = pages::File::create(size))
+      for (const size_t at : {size_t{0}, k4GiB})
+        file->mapAt(allocation.base() + at, size);
+    allocation.close();
+  }
+};
+
+struct SizeWraps : Fault {
+  void onAllocationSize(size_t& size) override { size %= k4GiB; }
+};
+
 struct FreeMemoryConstant : Fault {
   void onMemoryState(const Device&, zes_mem_state_t& state) override { state.free = state.size; }
 };
@@ -230,6 +252,10 @@ Fault* createFault(const std::string& name) {
     return new PeerCopyCorrupt;
   if (name == "peer-copy-refused")
     return new PeerCopyRefused;
+  if (name == "offset-wraps")
+    return new OffsetWraps;
+  if (name == "size-wraps")
+    return new SizeWraps;
   if (name == "free-memory-constant")
     return new FreeMemoryConstant;
   if (name == "free-not-returned")

@@ -25,6 +25,8 @@ struct Fault {
   virtual void onLaunch(opencl::Launch&, const spirv::EntryPoint&) {}
   virtual void onKernelTimestamps(ze_kernel_timestamp_data_t&) {}
 
+  virtual void onAllocationSize(size_t&) {}
+  virtual void onAllocated(Allocation&) {}
   virtual void onMakeResident(const Allocation&, const Device&) {}
   virtual void onFree(const Allocation&) {}
   virtual void onMemoryModules(size_t& /*count*/) {}

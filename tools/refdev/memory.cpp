@@ -3,6 +3,7 @@
 
 #include "context.hpp"
 #include "device.hpp"
+#include "faults.hpp"
 #include "lock.hpp"
 #include "query.hpp"
 #include "shortage.hpp"
@@ -12,11 +13,20 @@ namespace {
 
 constexpr size_t kDiscretePageSize = 64 << 10;
 
+// `extensions` is the pNext chain of the description.
+size_t largestSize(const void* extensions, const Device* device) {
+  const auto* limits = chained<ze_relaxed_allocation_limits_exp_desc_t>(extensions);
+  if (!limits || !(limits->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE))
+    return kMaxAllocationSize;
+  return device ? device->memorySize() : kTileMemorySize;
+}
+
 ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const Device* device,
-                     size_t size, size_t alignment, void** out) {
+                     const void* extensions, size_t size, size_t alignment, void** out) {
   const Allocation::Origin origin = {type, lookUp<Context>(context).get(), device};
   required(out);
-  if (size == 0 || size > kMaxAllocationSize)
+  plantedFault().onAllocationSize(size);
+  if (size == 0 || size > largestSize(extensions, device))
     return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
   if ((alignment & (alignment - 1)) != 0 || alignment > kMaxAllocationSize)
     return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
@@ -24,10 +34,11 @@ ze_result_t allocate(ze_memory_type_t type, ze_context_handle_t context, const D
     return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   if (support::allocationFails(size))
     return device ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-  const Allocation* allocation =
+  Allocation* allocation =
       Allocation::create(origin, size, std::max(alignment, pageSizeOn(device)));
   if (!allocation)
     return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+  plantedFault().onAllocated(*allocation);
   *out = allocation->base();
   return ZE_RESULT_SUCCESS;
 }
@@ -67,25 +78,23 @@ Allocation& allocationAt(ze_context_handle_t handle, const void* pointer,
 
 ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t* desc,
                            size_t size, size_t alignment, void** out) {
-  required(desc);
-  return allocate(ZE_MEMORY_TYPE_HOST, context, nullptr, size, alignment, out);
+  return allocate(ZE_MEMORY_TYPE_HOST, context, nullptr, required(desc).pNext, size, alignment,
+                  out);
 }
 
 ze_result_t zeMemAllocDevice(ze_context_handle_t context, const ze_device_mem_alloc_desc_t* desc,
                              size_t size, size_t alignment, ze_device_handle_t device, void** out) {
-  required(desc);
-  return allocate(ZE_MEMORY_TYPE_DEVICE, context, lookUp<Device>(device).get(), size, alignment,
-                  out);
+  return allocate(ZE_MEMORY_TYPE_DEVICE, context, lookUp<Device>(device).get(),
+                  required(desc).pNext, size, alignment, out);
 }
 
 ze_result_t zeMemAllocShared(ze_context_handle_t context,
                              const ze_device_mem_alloc_desc_t* deviceDesc,
                              const ze_host_mem_alloc_desc_t* hostDesc, size_t size,
                              size_t alignment, ze_device_handle_t device, void** out) {
-  required(deviceDesc);
   required(hostDesc);
   return allocate(ZE_MEMORY_TYPE_SHARED, context, device ? lookUp<Device>(device).get() : nullptr,
-                  size, alignment, out);
+                  required(deviceDesc).pNext, size, alignment, out);
 }
 
 ze_result_t zeMemFree(ze_context_handle_t context, void* pointer) {

@@ -13,6 +13,7 @@ FAULTS = frozenset(
         "free-not-returned",
         "hang",
         "kernel-skipped",
+        "offset-wraps",
         "peer-residency",
         "write-past-end",
     ]

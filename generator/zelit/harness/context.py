@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from zelit.errors import unknown
+from zelit.harness import ledger
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import to_array
 from zelit.harness.level_zero.commands import CommandList, CommandQueue
 from zelit.harness.level_zero.module import Module
 from zelit.harness.level_zero.objects import Object
-from zelit.harness.sycl import bridge
+from zelit.harness.sycl import bridge, large
 from zelit.harness.sycl.buffer import Buffer
 from zelit.harness.sycl.bundle import Bundle
 from zelit.harness.sycl.context import SyclContext
@@ -158,6 +160,19 @@ class Context(Submitter):
         binary = kernel.spirv()
         pointer = bridge.make("new_bundle", self.context.pointer, binary, len(binary))
         return Bundle(Made(self.context, name, pointer), kernel)
+
+    def alloc_large(
+        self, name: str, kind: str, *, through: str
+    ) -> large.LargeUsm | large.LargeBuffer:
+        if through == "usm":
+            return large.LargeUsm(self, name, kind)
+        if through == "buffer":
+            return large.LargeBuffer(self, name, kind)
+        raise unknown("way to large memory", through, ["usm", "buffer"])
+
+    def try_size(self, name: str, kind: str, size: str) -> None:
+        """Ask for USM. `size` is a word of `large.size_named`. The ledger has the answer."""
+        ledger.say(f"answer {large.try_size(self, kind, size)} of={name}")
 
     def call_kernel(self, kernel: Kernel, memory: Allocation, *scalars: Any) -> None:
         """Compile and run the kernel's source with numba-dpex, straight on an allocation."""

@@ -68,6 +68,11 @@ def _abilities(used: list[Any]) -> list[str]:
         "immediate-free": lambda: "immediate" in devices.free_policies(driver),
         "blocking-free": lambda: "blocking" in devices.free_policies(driver),
         "deferred-free": lambda: "deferred" in devices.free_policies(driver),
+        "relaxed-limits": lambda: devices.has_extension(
+            driver, "ZE_experimental_relaxed_allocation_limits"
+        ),
+        "large-memory": lambda: devices.memory_size(first) >= 6 << 30,
+        "limit-4gib": lambda: devices.properties(first).maxMemAllocSize <= 4 << 30,
     }
     return [ability for ability, question in questions.items() if _says_yes(question)]
 

@@ -17,16 +17,9 @@ from zelit.harness.sycl.bridge import usm_address
 from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
 from zelit.harness.sycl.memory import Allocation
 from zelit.harness.sycl.queue import Submitter
-from zelit.harness.sycl.usm import UsmMemory, bytes_of, refusals
-from zelit.trace import markers
+from zelit.harness.sycl.usm import UsmMemory, allocate, bytes_of, refusals
 
 __all__ = ["alloc", "copy", "default_context", "import_", "run"]
-
-_TYPES = {
-    "host": dpctl.memory.MemoryUSMHost,
-    "shared": dpctl.memory.MemoryUSMShared,
-    "device": dpctl.memory.MemoryUSMDevice,
-}
 
 
 def default_context(
@@ -44,14 +37,9 @@ def default_context(
 
 def alloc(queue: Submitter, name: str, kind: str, values: Any) -> UsmMemory:
     """Have dpctl allocate host, shared or device memory for int32 `values`, between guards."""
-    if kind not in _TYPES:
-        raise ValueError(f"memory is one of {', '.join(_TYPES)}, not {kind!r}")
-    ledger.check_name(name)
     payload = to_array(values, "int32").ravel()
     layout = Layout.around(payload)
-    with refusals(dpctl.memory.USMAllocationError):
-        memory = _TYPES[kind](layout.size, queue=as_dpctl_queue(queue.queue_pointer))
-    markers.write(markers.USM, f"given {name} {usm_address(memory):#x} {layout.size}")
+    memory = allocate(queue.queue_pointer, name, kind, layout.size)
     memory.copy_from_host(bytes_of(layout.guarded(payload)))
     return UsmMemory(queue.context, name, memory, layout)
 

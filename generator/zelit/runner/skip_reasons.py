@@ -26,6 +26,12 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
             policy: f"zeDriverGetProperties doesn't advertise the policy {policy.split('-')[0]}"
             for policy in features.FREE_POLICIES
         },
+        features.RELAXED_LIMITS: "the driver lacks ZE_experimental_relaxed_allocation_limits",
+        features.LARGE_MEMORY: "the first device has less than 6 GiB of memory",
+        **dict.fromkeys(
+            ("!hardware", "discrete || !hardware"),
+            "the case could take all of the host's memory or the GPU's: choose a simulated device",
+        ),
         "v1": "the case is for adapter v1: choose it with --adapter v1",
         "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
         "v1 || reference": "on adapter v2 it could crash the driver: see kept-queue-used-late "

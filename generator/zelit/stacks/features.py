@@ -10,6 +10,7 @@ PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
 MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 INDEPENDENT_GATES = "independent-gates"
+RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB = "relaxed-limits", "large-memory", "limit-4gib"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 
 OBSERVED = (
@@ -18,6 +19,7 @@ OBSERVED = (
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
     INDEPENDENT_GATES,
     *("ipc-memory", "virtual-memory", "sycl-ipc-memory", "sycl-virtual-memory"),
+    *(RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB),
 )
 # A case that lacks only these applies to the device, and couldn't be tested on it.
 OF_THE_SET_UP = (PROFILE, TRACE_VALUES, ASYNC_SUBMIT, MEMORY_MODULES, FREE_MEMORY)

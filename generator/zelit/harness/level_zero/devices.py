@@ -99,10 +99,18 @@ def has_virtual_memory(driver: int, device: int) -> bool:
         call("zeContextDestroy", context)
 
 
+def memory_size(device: int) -> int:
+    return sum(each.totalSize for each in loader().list("zeDeviceGetMemoryProperties", device))
+
+
+def has_extension(driver: int, name: str) -> bool:
+    extensions = loader().list("zeDriverGetExtensionProperties", driver)
+    return any(each.name == name.encode() for each in extensions)
+
+
 def free_policies(driver: int) -> list[str]:
     """Those that zeMemFreeExt takes: none without the extension, and else immediate at least."""
-    extensions = loader().list("zeDriverGetExtensionProperties", driver)
-    if not any(each.name == b"ZE_extension_memory_free_policies" for each in extensions):
+    if not has_extension(driver, "ZE_extension_memory_free_policies"):
         return []
     advertised = struct("ze_driver_memory_free_ext_properties_t")
     query("zeDriverGetProperties", driver, "ze_driver_properties_t", pNext=advertised)

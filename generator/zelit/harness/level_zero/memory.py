@@ -8,7 +8,7 @@ from zelit.harness.level_zero import calls
 from zelit.harness.level_zero.devices import FREE_POLICIES
 from zelit.harness.level_zero.objects import Context, Object
 from zelit.ze.abi import ABI
-from zelit.ze.bindings import ZeError, struct
+from zelit.ze.bindings import ZeError, constant, struct
 
 ALIGNMENT = 64
 
@@ -19,10 +19,22 @@ _KINDS = {
 
 
 def request(
-    context: Context, kind: str, size: int, alignment: int, device: int | None
+    context: Context,
+    kind: str,
+    size: int,
+    alignment: int,
+    device: int | None,
+    *,
+    relaxed: bool = False,
 ) -> tuple[str, list[Any]]:
-    """The call that allocates memory of this kind, and its arguments."""
-    on_device, on_host = struct("ze_device_mem_alloc_desc_t"), struct("ze_host_mem_alloc_desc_t")
+    """The call that allocates memory of this kind, and its arguments.
+
+    `relaxed` lets the size exceed the device's limit.
+    """
+    flags = constant("ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE")
+    limits = struct("ze_relaxed_allocation_limits_exp_desc_t", flags=flags) if relaxed else None
+    on_device = struct("ze_device_mem_alloc_desc_t", pNext=limits)
+    on_host = struct("ze_host_mem_alloc_desc_t", pNext=limits if kind == "host" else None)
     arguments = {
         "host": [on_host, size, alignment],
         "shared": [on_device, on_host, size, alignment, device],
@@ -53,8 +65,10 @@ class Memory(Object):
         size: int,
         device: int | None,
         alignment: int = ALIGNMENT,
+        *,
+        relaxed: bool = False,
     ) -> None:
-        call_name, arguments = request(context, kind, size, alignment, device)
+        call_name, arguments = request(context, kind, size, alignment, device, relaxed=relaxed)
         super().__init__(name, calls.create(call_name, name, *arguments))
         self.context, self.kind, self.size, self.device = context, kind, size, device
 

@@ -39,6 +39,7 @@ class Module(Object):
             format=constant("ZE_MODULE_FORMAT_IL_SPIRV"),
             inputSize=len(binary),
             pInputModule=binary,
+            pBuildFlags=context.build_flags or None,
         )
         handle, log = calls.create("zeModuleCreate", name, context.handle, device, description)
         calls.call("zeModuleBuildLogDestroy", log)

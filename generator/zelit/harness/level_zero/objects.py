@@ -44,6 +44,7 @@ class Context(Object):
         super().__init__(name, handle, is_ours=is_ours)
         self.driver = driver
         self.cleanup = ExitStack()
+        self.build_flags = ""  # for the modules that the harness builds in it
 
     @classmethod
     def create(cls, name: str, driver: int, cleanup: ExitStack | None = None) -> "Context":

@@ -10,6 +10,7 @@ from zelit.harness.level_zero import calls
 from zelit.harness.level_zero.memory import Memory, locate, request
 from zelit.harness.level_zero.module import Kernel, build_kernel
 from zelit.harness.level_zero.objects import Context
+from zelit.harness.raw import large
 from zelit.harness.raw.memory import Data, Heap, address, free_at_cleanup
 from zelit.harness.raw.stream import RawEvent, Stream
 
@@ -22,7 +23,7 @@ class RawContext:
         self.name, self.native, self.device = native.name, native, gpu(number)
         self._gpu, self._number = gpu, number
         self._stream = Stream(native, f"{self.name}.list{number}", self.device)
-        self._kernels: dict[kernels.Kernel, Kernel] = {}
+        self._kernels: dict[tuple[kernels.Kernel, str], Kernel] = {}
 
     def on(self, device: int) -> "RawContext":
         """The same native context, on another of its devices."""
@@ -52,6 +53,14 @@ class RawContext:
             ledger.say(f"granted {name} {placed}")
             calls.destroy(Memory.DESTROY, name, self.native.handle, pointer)
 
+    def alloc_large(self, name: str, kind: str) -> large.RawLarge:
+        return large.RawLarge(self._stream, name, kind)
+
+    def try_size(self, name: str, kind: str, size: str, *, relaxed: bool = False) -> None:
+        """`size` is a word of `large.size_named`. The ledger has the answer."""
+        answer = large.try_size(self._stream, name, kind, size, relaxed=relaxed)
+        ledger.say(f"answer {answer} of={name}")
+
     def make_resident(self, memory: Memory) -> None:
         memory.make_resident(self.native, self.device)
 
@@ -77,9 +86,10 @@ class RawContext:
     ) -> RawEvent:
         """Launch `kernel` over the payload, and give the event `done`. Arrays come first."""
         launch = Launch.of(kernel, arguments)
-        if kernel not in self._kernels:
-            self._kernels[kernel] = build_kernel(self.native, self.device, kernel)
-        built = self._kernels[kernel]
+        key = (kernel, self.native.build_flags)
+        if key not in self._kernels:
+            self._kernels[key] = build_kernel(self.native, self.device, kernel)
+        built = self._kernels[key]
         groups = built.prepare(launch.arguments, launch.layout.shape[0])
         return self._stream.append(
             "zeCommandListAppendLaunchKernel", built.handle, groups, after=after

@@ -42,7 +42,7 @@ class SyclContext:
         self.handles: list[Held] = []
         self._dpctl, self._ownership = dpctl_context, ownership
         self._queue: Any = None
-        self._programs: dict[tuple[Kernel, str, int, str], Program] = {}
+        self._programs: dict[tuple[Kernel, str, int, str, str], Program] = {}
 
     @classmethod
     def wrap_new(cls, name: str, devices: list[Device], stated: str | None) -> "SyclContext":
@@ -113,11 +113,12 @@ class SyclContext:
 
     def dpctl_kernel(self, kernel: Kernel, layout: Layout, device: Device) -> Any:
         """Built on first use, for one element type, number of dimensions and device."""
-        key = (kernel, layout.dtype.name, len(layout.shape), device.name)
+        flags = self.native.build_flags
+        key = (kernel, layout.dtype.name, len(layout.shape), device.name, flags)
         if key not in self._programs:
             is_first = device.name == self.device.name
             builder = self.dpctl_queue if is_first else dpctl.SyclQueue(self.dpctl, device.dpctl)
-            self._programs[key] = Program(builder, kernel, layout)
+            self._programs[key] = Program(builder, kernel, layout, flags)
             self.native.cleanup.callback(self._programs[key].destroy)
         return self._programs[key].kernel
 

@@ -11,11 +11,11 @@ from zelit.harness.sycl import bridge
 
 
 class Program:
-    def __init__(self, queue: Any, signature: kernels.Kernel, layout: Layout) -> None:
+    def __init__(self, queue: Any, signature: kernels.Kernel, layout: Layout, flags: str) -> None:
         self._signature = signature
         binary = signature.spirv(layout.dtype.name, len(layout.shape))
         ledger.expect("zeModuleCreate", f"{signature.name}.module", "dpctl")
-        self._program = dpctl.program.create_program_from_spirv(queue, binary)
+        self._program = dpctl.program.create_program_from_spirv(queue, binary, flags)
         ledger.expect("zeKernelCreate", signature.name, "dpctl")
         self.kernel = self._program.get_sycl_kernel(signature.name)
 

@@ -4,15 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import dpctl.memory
 import numpy as np
 from numpy.typing import NDArray
 
+from zelit.harness import ledger
 from zelit.harness.kernels import Access
 from zelit.harness.layout import Layout
 from zelit.harness.planting import FaultyOwner
 from zelit.harness.sycl.bridge import SyclError, usm_address
-from zelit.harness.sycl.context import SyclContext
+from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
 from zelit.trace import markers
+
+_TYPES = {
+    "host": dpctl.memory.MemoryUSMHost,
+    "shared": dpctl.memory.MemoryUSMShared,
+    "device": dpctl.memory.MemoryUSMDevice,
+}
 
 
 class UsmMemory:
@@ -72,6 +80,22 @@ class UsmMemory:
     def _release_if_live(self) -> None:
         if self._dpctl is not None:
             self.release()
+
+
+def memory_type(kind: str) -> Any:
+    if kind not in _TYPES:
+        raise ValueError(f"memory is one of {', '.join(_TYPES)}, not {kind!r}")
+    return _TYPES[kind]
+
+
+def allocate(queue_pointer: int, name: str, kind: str, size: int) -> Any:
+    """A dpctl memory object, which the ledger knows by `name`."""
+    make = memory_type(kind)
+    ledger.check_name(name)
+    with refusals(dpctl.memory.USMAllocationError):
+        memory = make(size, queue=as_dpctl_queue(queue_pointer))
+    markers.write(markers.USM, f"given {name} {usm_address(memory):#x} {size}")
+    return memory
 
 
 def bytes_of(whole: NDArray[Any]) -> NDArray[np.uint8]:

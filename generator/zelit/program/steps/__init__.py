@@ -12,6 +12,7 @@ from zelit.program.steps import (
     handler,
     handles,
     ipc,
+    large,
     launches,
     level_zero,
     memory,
@@ -29,7 +30,7 @@ from zelit.program.steps import (
 _MODULES = (
     *(process, devices, contexts, memory, buffers, queues, events, modules, handles, launches),
     *(handler, usm, profiling, refusals, level_zero, sysman),
-    *(processes, ipc, virtual),
+    *(processes, ipc, virtual, large),
 )
 
 STEPS: dict[str, type[Step]] = {

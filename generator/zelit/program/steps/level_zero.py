@@ -4,10 +4,12 @@ import copy
 from dataclasses import dataclass
 from typing import Literal
 
+from zelit.harness.large import SIZE
 from zelit.harness.layout import Layout
 from zelit.program.model import Model
 from zelit.program.objects import Context, Object
 from zelit.program.step import Step, require
+from zelit.program.steps.large import Large
 from zelit.program.steps.memory import Allocation
 from zelit.trace import records
 from zelit.trace.records import Said
@@ -118,18 +120,19 @@ class _Query(Step):
 
     def check(self, model: Model) -> None:
         model.get(self.context, Context)
-        memory = model.get(self.memory, Allocation, Heap)
-        size = _HEAP_BYTES
+        memory = model.get(self.memory, Allocation, Large, Heap)
+        size = SIZE if isinstance(memory, Large) else _HEAP_BYTES
         if isinstance(memory, Allocation):
             size = Layout.around(memory.contents.values).size
         is_inside = self.at and all(-size <= at < size for at in self.at)
         require(is_inside, f"`at` needs one byte or more of the {size} that {self.memory} has")
 
-    def _own(self, model: Model) -> Allocation | None:
+    def _own(self, model: Model) -> Allocation | Large | None:
         """The allocation, if it is one of the context's."""
         memory, context = model.objects[self.memory], model.get(self.context, Context)
-        is_own = isinstance(memory, Allocation) and memory.context.native is context.native
-        return model.get(self.memory, Allocation) if is_own else None
+        if isinstance(memory, Allocation | Large) and memory.context.native is context.native:
+            return memory
+        return None
 
 
 @dataclass(frozen=True)

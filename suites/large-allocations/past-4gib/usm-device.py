@@ -1,0 +1,54 @@
+# Generated from templates/large-allocations/windows.py.j2; edit that, then run `zelit generate`.
+# CASE: large-allocations/past-4gib/usm-device.py
+# PARAMS: through=usm memory=device
+# CATCHES: offset-wraps
+# REQUIRES: device-usm, large-memory, relaxed-limits, trace-values
+# RUN: env UR_L0_DEBUG=1 UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels
+
+with case() as t:
+    # S13 make_context builds on the devices of its list.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # A31 USM is granted up to max_mem_alloc_size, and refused past it: UR's specification says so.
+    # CHECK: usm memory device in=home on=device0 within=scratch
+    memory = home.alloc_large("memory", "device", through="usm")
+
+    # Two windows are near the start, two lie across 2 GiB and 4 GiB, and one is at the end.
+    memory.write(0x0, range(100, 108))
+    memory.write(0x1FFFE0, range(200, 208))
+    memory.write(0x7FFFFFF0, range(300, 308))
+    memory.write(0xFFFFFFF0, range(400, 408))
+    memory.write(-0x20, range(500, 508))
+
+    # Z32 a kernel that reaches past 4 GiB is built with 64-bit offsets.
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home
+    home.run(kernels.affine, memory.window(0x7FFFFFF0), 3, 1)
+
+    # CHECK: launch affine in=home
+    home.run(kernels.affine, memory.window(0xFFFFFFF0), 3, 2)
+
+    # CHECK: launch affine in=home
+    home.run(kernels.affine, memory.window(-0x20), 3, 3)
+
+    # A32 each offset in an allocation is its own memory, to a copy, a fill and a kernel, past 4 GiB too.
+    # CHECK: data [100, 101, 102, 103, 104, 105, 106, 107] of=memory+0x0
+    memory.print(0x0)
+
+    # CHECK: data [200, 201, 202, 203, 204, 205, 206, 207] of=memory+0x1fffe0
+    memory.print(0x1FFFE0)
+
+    # CHECK: data [901, 904, 907, 910, 913, 916, 919, 922] of=memory+0x7ffffff0
+    memory.print(0x7FFFFFF0)
+
+    # CHECK: data [1202, 1205, 1208, 1211, 1214, 1217, 1220, 1223] of=memory+0xfffffff0
+    memory.print(0xFFFFFFF0)
+
+    # CHECK: data [1503, 1506, 1509, 1512, 1515, 1518, 1521, 1524] of=memory+0x1001fffe0
+    memory.print(-0x20)
+    memory.free()
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings
