@@ -6,8 +6,9 @@ from zelit.program.model import Model
 from zelit.program.step import Refusal
 from zelit.program.steps.contexts import CreateContext
 from zelit.program.steps.large import AllocLarge, FillAt, FreeLarge, PrintAt, TrySize, WriteAt
-from zelit.program.steps.process import WithoutSycl
+from zelit.program.steps.process import SetVariable, WithoutSycl
 
+RELAX = SetVariable("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS", "1")
 SYCL = [CreateContext("home")]
 RAW = [WithoutSycl(), *SYCL]
 LARGE = [*RAW, AllocLarge("big", "home")]
@@ -33,7 +34,7 @@ def test_windows_that_overlap_share_their_elements_and_those_4_gib_apart_do_not(
         ([*LARGE, AllocLarge("other", "home")], "no room beside big"),
         ([*SYCL, AllocLarge("big", "home")], "needs WithoutSycl"),
         ([*SYCL, AllocLarge("big", "home", through="usm")], "ALLOCATION_LIMITS=1"),
-        ([*SYCL, AllocLarge("big", "home", "host", "buffer")], "would copy all of it"),
+        ([RELAX, *SYCL, AllocLarge("big", "home", "host", "buffer")], "would copy all of it"),
         ([*SYCL, TrySize("all", "home", "host", "size-max")], "can't ask for SIZE_MAX"),
     ],
 )

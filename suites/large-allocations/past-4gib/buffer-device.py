@@ -3,7 +3,7 @@
 # PARAMS: through=buffer memory=device
 # CATCHES: offset-wraps
 # REQUIRES: device-usm, large-memory, relaxed-limits, trace-values
-# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+# RUN: env UR_L0_DEBUG=1 UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 
 with case() as t:

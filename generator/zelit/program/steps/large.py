@@ -24,6 +24,7 @@ class Large(Object):
 
     noun = "large allocation"
     fate = "freed"
+    count = large.COUNT
 
     def __init__(self, name: str, context: Context, type: str, through: str) -> None:
         super().__init__(name)
@@ -65,7 +66,8 @@ class TrySize(Step):
         model.features.add(f"{self.kind}-usm")
         if self.relaxed:
             model.features.add("relaxed-limits")
-        answer, rule = self._of_the_runtime if model.has_sycl else self._of_the_driver
+        answers, rule = self.of_the_runtime if model.has_sycl else self.of_the_driver
+        answer = wildcard("|".join(answers)) if answers[1:] else answers[0]
         # The largest size can be all the memory there is, and a real kernel module commits it.
         if self.size in ("largest", "one-more") and answer != "too-large":
             spares_the_host = self.kind == "device" and not model.has_sycl
@@ -73,24 +75,26 @@ class TrySize(Step):
         model.expect.now(Said(f"answer {answer} of={self.name}"), rule)
 
     @property
-    def _of_the_driver(self) -> tuple[str, str]:
+    def of_the_driver(self) -> tuple[list[str], str]:
+        """The answers that conform, and their rule."""
         if self.size == "largest":
-            return wildcard("granted|no-room"), "Z30"
+            return ["granted", "no-room"], "Z30"
         if not self.relaxed:
-            return "too-large", "A30"
+            return ["too-large"], "A30"
         if self.size != "one-more":
-            return wildcard("too-large|no-room"), "A30"
-        return wildcard("granted|no-room"), "Z31"
+            return ["too-large", "no-room"], "A30"
+        return ["granted", "no-room"], "Z31"
 
     @property
-    def _of_the_runtime(self) -> tuple[str, str]:
-        return "granted" if self.size == "largest" else "null", "A31"
+    def of_the_runtime(self) -> tuple[list[str], str]:
+        return ["granted" if self.size == "largest" else "null"], "A31"
 
 
 @dataclass(frozen=True)
 class AllocLarge(Step):
     """Allocates 4 GiB and 2 MiB with the limit relaxed, and touches none of it. With SYCL it is
-    USM, or a native allocation that is transferred to a buffer."""
+    USM, or a native allocation that is transferred to a buffer, and needs
+    `UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1`."""
 
     SYCL = None
     name: str
@@ -104,7 +108,7 @@ class AllocLarge(Step):
         needs_sycl = self.through != "level-zero"
         needed = "SYCL" if needs_sycl else "WithoutSycl"
         require(needs_sycl == model.has_sycl, f"through={self.through!r} needs {needed}")
-        if self.through == "usm":
+        if needs_sycl:  # it also has the runtime build kernels with 64-bit offsets
             require(model.variables.get(RELAXED) == "1", f"this needs {RELAXED}=1")
         if self.through == "buffer":
             require(self.kind == "device", "the runtime would copy all of it to the device")
@@ -130,6 +134,10 @@ class _InWindow(Step):
     SYCL = None
     memory: str
     at: int
+
+    @property
+    def first(self) -> int:
+        return _elements(self.at).start
 
     def check(self, model: Model) -> None:
         context = model.get(self.memory, Large).context
@@ -194,8 +202,11 @@ class PrintAt(_InWindow):
 
     def apply(self, model: Model) -> None:
         values = model.get(self.memory, Large).read(self.at)
-        name = large.window_name(self.memory, self.at)
-        model.expect.now(data(name, values, has_guards=False), "A32")
+        model.expect.now(data(self.label, values, has_guards=False), "A32")
+
+    @property
+    def label(self) -> str:
+        return large.window_name(self.memory, self.at)
 
 
 @dataclass(frozen=True)
