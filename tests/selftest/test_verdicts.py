@@ -105,7 +105,7 @@ def test_on_hardware_only_the_faults_above_the_driver_are_planted():
     plan = FaultPlan([case("a/1.py")], [], Mode.ALL, Device("hardware", HARDWARE))
     assert {name for name in FAULTS if plan.under(name)} == {
         *("transfer-leaks", "keep-freed", "double-free", "free-in-wrong-context"),
-        *("free-while-in-use", "crash-at-exit"),
+        *("free-while-in-use", "async-free-lost", "crash-at-exit"),
     }
     found = judge(fault="hang", others=[case("a/1.py", "hang")], on=HARDWARE)
     assert found == ("not tried", "not tried", 2)

@@ -1,10 +1,12 @@
 // The bridge's one translation unit: parsing the SYCL headers is most of its build time.
 #include "buffers.hpp"
+#include "graphs.hpp"
 #include "handles.hpp"
 #include "images.hpp"
 #include "ipc.hpp"
 #include "launch.hpp"
 #include "natives.hpp"
+#include "pools.hpp"
 #include "spans.hpp"
 #include "timing.hpp"
 #include "usm.hpp"

@@ -1,4 +1,4 @@
-// Unified shared memory, where older releases of dpctl lack a call.
+// Unified shared memory, and ordinary host memory, where dpctl lacks a call.
 #pragma once
 
 #include "bridge.hpp"
@@ -11,6 +11,16 @@ ZELIT_ENTRY zelit_enable_peer_access(const sycl::queue* queue, const sycl::queue
 
 ZELIT_ENTRY zelit_copy_bytes(sycl::queue* queue, void* target, const void* source, size_t size) {
   return guarded([&] { queue->memcpy(target, source, size).wait_and_throw(); });
+}
+
+ZELIT_ENTRY zelit_prepare_for_copy(const void* memory, size_t size, const sycl::context* context) {
+  return guarded(
+      [&] { sycl::ext::oneapi::experimental::prepare_for_device_copy(memory, size, *context); });
+}
+
+ZELIT_ENTRY zelit_release_from_copy(const void* memory, const sycl::context* context) {
+  return guarded(
+      [&] { sycl::ext::oneapi::experimental::release_from_device_copy(memory, *context); });
 }
 
 } // namespace bridge

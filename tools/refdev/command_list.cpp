@@ -21,12 +21,16 @@ std::vector<std::shared_ptr<Signal>> signalsOf(uint32_t count, const ze_event_ha
 std::shared_ptr<CommandQueue> queueOfImmediate(const CommandList& list) {
   if (!list.queue)
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the command list is not immediate");
+  if (list.capture)
+    refuse(ZE_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED, "the command list is capturing a graph");
   return list.queue;
 }
 
 } // namespace
 
 ze_result_t CommandList::append(Command command, const EventArguments& events) {
+  if (capture)
+    return capture->append(std::move(command), events);
   if (closed)
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the command list is closed");
   plantedFault().onAppend(command);
@@ -48,9 +52,19 @@ ze_result_t CommandList::append(Command command, const EventArguments& events) {
   return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t CommandList::appendRun(std::vector<Command> commands, const EventArguments& events) {
+  Command gate;
+  gate.waits = signalsOf(events.waitCount, events.waits);
+  commands.insert(commands.begin(), std::move(gate));
+  const ze_result_t result = queueOfImmediate(*this)->submit(std::move(commands));
+  return result == ZE_RESULT_SUCCESS ? append({}, {events.signal}) : result;
+}
+
 void CommandList::replayInto(std::vector<Command>& commands) {
-  if (std::exchange(hasRun_, true))
+  if (std::exchange(hasRun_, true)) {
     renewCounterSignals();
+    plantedFault().onReplay(commands);
+  }
   for (const Recorded& recorded : recorded_) {
     if (recorded.counterEvent)
       recorded.counterEvent->signal = recorded.command.signal;
@@ -125,13 +139,8 @@ ze_result_t zeCommandListImmediateAppendCommandListsExp(
     ze_command_list_handle_t handle, uint32_t count, ze_command_list_handle_t* lists,
     ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
   const auto list = lookUp<CommandList>(handle);
-  const auto queue = queueOfImmediate(*list);
-  Command gate;
-  gate.waits = signalsOf(waitCount, waits);
-  std::vector<Command> commands = queue->commandsOf(count, lists);
-  commands.insert(commands.begin(), std::move(gate));
-  const ze_result_t result = queue->submit(std::move(commands));
-  return result == ZE_RESULT_SUCCESS ? list->append({}, {signal}) : result;
+  return list->appendRun(queueOfImmediate(*list)->commandsOf(count, lists),
+                         {signal, waitCount, waits});
 }
 
 // Commands always run in order, so a barrier adds nothing to its events.

@@ -2,6 +2,7 @@
 
 #include "command_list.hpp"
 #include "context.hpp"
+#include "faults.hpp"
 #include "fence.hpp"
 
 namespace refdev {
@@ -10,6 +11,7 @@ CommandQueue::CommandQueue(Device& device, const ze_command_queue_desc_t& desc)
     : device(device), group(desc.ordinal),
       synchronous(desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
   device.requireQueueGroup(group);
+  plantedFault().onCreateQueue();
 }
 
 ze_result_t CommandQueue::submit(std::vector<Command> commands) {

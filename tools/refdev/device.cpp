@@ -100,6 +100,9 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_propertie
   setText(properties.name, "zelit reference device " + number + " (" + device->preset.name + ")");
   if (auto* ip = chained<ze_device_ip_version_ext_t>(properties.pNext))
     ip->ipVersion = device->preset.ipVersion;
+  if (auto* graphs = chained<ze_record_replay_graph_ext_properties_t>(properties.pNext))
+    graphs->graphFlags =
+        device->preset.hasGraphs() ? ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_IMMUTABLE_GRAPH : 0u;
   if (auto* units = chained<ze_eu_count_ext_t>(properties.pNext))
     units->numTotalEUs = kExecutionUnits * device->tileCount();
   return ZE_RESULT_SUCCESS;

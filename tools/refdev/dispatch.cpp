@@ -134,8 +134,14 @@ HandleTables handleTables() {
 }
 
 void* extensionFunction(const char* name) {
-  if (std::strcmp(name, "zexCounterBasedEventCreate2") == 0)
-    return Entry<zexCounterBasedEventCreate2>::named("zexCounterBasedEventCreate2");
+#define EXTENSION(function)                                                                        \
+  if (std::strcmp(name, #function) == 0)                                                           \
+    return Entry<function>::named(#function);
+  EXTENSION(zexCounterBasedEventCreate2)
+  EXTENSION(zexDriverGetHostPointerBaseAddress)
+  EXTENSION(zexDriverImportExternalPointer)
+  EXTENSION(zexDriverReleaseImportedPointer)
+#undef EXTENSION
   return nullptr;
 }
 

@@ -93,6 +93,8 @@ ze_result_t zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* 
   };
   if (lookUp<Driver>(driver)->preset.ddiHandles)
     extensions.push_back({"ZE_extension_driver_ddi_handles", apiVersion(1, 1)});
+  if (lookUp<Driver>(driver)->preset.hasGraphs())
+    extensions.push_back({"ZE_extension_record_replay_graph", apiVersion(1, 0)});
   return answerList(count, out, extensions.data(), extensions.size());
 }
 

@@ -4,8 +4,10 @@
 #include "device.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 #include <unistd.h>
+#include <utility>
 
 namespace refdev {
 namespace {
@@ -122,6 +124,43 @@ struct DeviceLost : Fault {
     if (command.kind == Command::Kind::launch)
       command.work = [] { refuse(ZE_RESULT_ERROR_DEVICE_LOST); };
   }
+};
+
+// A closed list or a graph runs once, and its second run never starts.
+struct ReplayHangs : Fault {
+  void onReplay(std::vector<Command>& commands) override {
+    commands.emplace_back().waits.push_back(std::make_shared<Signal>());
+  }
+};
+
+// A real race would spare some runs, so this strikes the third thread that creates a queue.
+struct ThreadsCrash : Fault {
+  void onCreateQueue() override {
+    thread_local bool counted = false;
+    if (!std::exchange(counted, true) && ++threads == 3)
+      std::raise(SIGSEGV);
+  }
+
+  int threads = 0;
+};
+
+// The driver keeps the pages of an import that was released. Later copies from that address read
+// those, whatever is mapped there by then.
+struct StaleImport : Fault {
+  void onReleaseImport(const char* start, size_t size) override { kept[start].assign(start, size); }
+
+  void onSubmit(Command& command) override {
+    if (command.kind != Command::Kind::copy)
+      return;
+    const auto* source = static_cast<const char*>(command.pointers[1]);
+    for (const auto& [start, bytes] : kept)
+      if (start <= source && source < start + bytes.size())
+        command.work = [row = command.firstRow, old = bytes.substr(source - start)] {
+          old.copy(row.start, row.size);
+        };
+  }
+
+  std::map<const char*, std::string> kept;
 };
 
 // The devices claim peer access, but one's memory can't be made resident on another.
@@ -246,6 +285,12 @@ Fault* createFault(const std::string& name) {
     return new Hang;
   if (name == "device-lost")
     return new DeviceLost;
+  if (name == "replay-hangs")
+    return new ReplayHangs;
+  if (name == "threads-crash")
+    return new ThreadsCrash;
+  if (name == "stale-import")
+    return new StaleImport;
   if (name == "peer-residency")
     return new PeerResidency;
   if (name == "peer-copy-corrupt")

@@ -21,7 +21,10 @@ struct Fault {
   virtual void onSubmit(Command&) {}
   // Then as it joins its stream.
   virtual void onQueued(Command&, const Stream&) {}
+  // As a closed list or a graph is about to add its commands for another run than its first.
+  virtual void onReplay(std::vector<Command>&) {}
 
+  virtual void onCreateQueue() {} // or an immediate list
   virtual void onLaunch(opencl::Launch&, const spirv::EntryPoint&) {}
   virtual void onKernelTimestamps(ze_kernel_timestamp_data_t&) {}
 
@@ -29,6 +32,7 @@ struct Fault {
   virtual void onAllocated(Allocation&) {}
   virtual void onMakeResident(const Allocation&, const Device&) {}
   virtual void onFree(const Allocation&) {}
+  virtual void onReleaseImport(const char* /*start*/, size_t /*size*/) {}
   virtual void onMemoryModules(size_t& /*count*/) {}
   virtual void onMemoryState(const Device&, zes_mem_state_t&) {}
 

@@ -25,6 +25,9 @@ struct Preset {
   uint32_t tiles = 1; // on each card
   bool images = true;
   bool peers = true; // whether one card can reach another's memory
+
+  // Intel's driver captures graphs from Battlemage on.
+  bool hasGraphs() const { return ipVersion >= 0x05004000; }
 };
 
 // The preset that ZELIT_REFDEV_PRESET names. Refuses an unknown one.

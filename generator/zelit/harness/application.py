@@ -10,6 +10,7 @@ import dpctl.program
 
 from zelit.harness import ledger, shortage
 from zelit.harness.context import Context
+from zelit.harness.host_array import HostArray
 from zelit.harness.idleness import wait_until_settled
 from zelit.harness.level_zero.devices import NoDeviceError
 from zelit.harness.mapped import Mapped
@@ -92,7 +93,9 @@ class Application:
         for context in self._contexts if in_globals else ():
             context.release_at_exit()
 
-    def print(self, source: Buffer | Rows | Allocation | NativeImage | UsmMemory | Mapped) -> None:
+    def print(
+        self, source: Buffer | Rows | Allocation | NativeImage | UsmMemory | Mapped | HostArray
+    ) -> None:
         """Put data and guards in the ledger. Native objects are read with no help from SYCL."""
         is_gone = isinstance(source, Allocation) and not source.exists()
         shown = "gone" if is_gone else source.layout.spell(source.read())

@@ -5,6 +5,7 @@ from typing import Any
 
 from zelit.errors import unknown
 from zelit.harness import ledger
+from zelit.harness.host_array import HostArray, Preparer
 from zelit.harness.kernels import Kernel
 from zelit.harness.layout import to_array
 from zelit.harness.level_zero.commands import CommandList, CommandQueue
@@ -38,6 +39,14 @@ class Context(Submitter):
 
     def copy_bytes(self, target: int, source: int, size: int) -> None:
         bridge.call("copy_bytes", self.queue_pointer, target, source, size)
+
+    def host_array(self, name: str, values: Any) -> HostArray:
+        context = self.context
+        preparer = Preparer(
+            lambda address, size: bridge.call("prepare_for_copy", address, size, context.pointer),
+            lambda address: bridge.call("release_from_copy", address, context.pointer),
+        )
+        return HostArray(context.native, name, values, preparer)
 
     # Created with Level Zero.
 

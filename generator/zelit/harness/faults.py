@@ -24,6 +24,7 @@ FAULTS = {
     "free-in-wrong-context": Fault("a transferred allocation is freed in another context"),
     "free-while-in-use": Fault("what is transferred is freed before its last user is done"),
     "crash-at-exit": Fault("the output is right, and then teardown ends in a fatal signal"),
+    "async-free-lost": Fault("async_free returns, and the pool never gets the memory back"),
     "kernel-skipped": Fault("a launch is accepted, but the kernel never runs", in_device=True),
     "write-past-end": Fault("a kernel writes past the end of its data", in_device=True),
     "stale-migration": Fault("a copy of what a kernel changed has the old bytes", in_device=True),
@@ -31,6 +32,11 @@ FAULTS = {
     "bad-timestamps": Fault("a kernel's timestamps end before they start", in_device=True),
     "hang": Fault("a launch is accepted, and never signals", in_device=True, symptom="timeout"),
     "device-lost": Fault("a synchronise after a launch returns DEVICE_LOST", in_device=True),
+    "replay-hangs": Fault(
+        "a graph runs once, and its next run never starts", in_device=True, symptom="timeout"
+    ),
+    "threads-crash": Fault("creating queues from many threads crashes", in_device=True),
+    "stale-import": Fault("host memory that was prepared keeps its old pages", in_device=True),
     "peer-residency": Fault("one GPU's memory can't be made resident on another", in_device=True),
     "peer-copy-corrupt": Fault("a copy between GPUs succeeds with wrong bytes", in_device=True),
     "peer-copy-refused": Fault("a copy between GPUs returns OUT_OF_DEVICE_MEMORY", in_device=True),

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _SAMPLES = 10  # in a row, so that a hand-over between two threads isn't taken for a standstill
+_STUCK_SAMPLES = 50  # a thread that waits for Python's lock wakes every 5 ms
 _INTERVAL = 0.002
 _SETTLE_SECONDS = 2
 _SPIN_SECONDS = 0.05  # of processor time in one call: v1 and GPU drivers wait by spinning
@@ -40,6 +41,16 @@ def wait_until_blocked(ended: threading.Event) -> None:
         idle = idle + 1 if _others_are_asleep() else 0
         if idle == _SAMPLES or spent - start > _SPIN_SECONDS:
             return
+
+
+def is_stuck(thread_id: int, ended: threading.Event) -> bool:
+    """Whether that thread falls asleep and never once wakes, before `ended` is set."""
+    task, seen, still = Path(f"/proc/self/task/{thread_id}"), None, 0
+    while still < _STUCK_SAMPLES and not ended.wait(_INTERVAL):
+        switches = (task / "status").read_bytes().partition(b"voluntary_ctxt_switches")[2]
+        still = still + 1 if switches == seen and _is_asleep(task) else 0
+        seen = switches
+    return not ended.is_set()
 
 
 def wait_until_settled() -> None:

@@ -7,11 +7,15 @@ from zelit.harness.kernels import Access, Kernel
 from zelit.harness.layout import Layout
 
 
-class Operand(Protocol):
-    """An allocation, a buffer, an image or dpctl's memory."""
+class Laid(Protocol):
+    """Anything with a payload."""
 
     name: str
     layout: Layout
+
+
+class Operand(Laid, Protocol):
+    """An allocation, a buffer, an image or dpctl's memory."""
 
     def as_arguments(self, access: Access) -> list[Any]: ...
 
@@ -39,7 +43,7 @@ def split(kernel: Kernel, given: Sequence[Any]) -> tuple[Layout, Sequence[Any], 
     return layout, given[:count], list(map(layout.scalar, given[count:]))
 
 
-def common_layout(*operands: Operand) -> Layout:
+def common_layout(*operands: Laid) -> Layout:
     """The first operand's, if the payloads of all are alike."""
     if len({(each.layout.dtype, each.layout.shape) for each in operands}) > 1:
         names = " and ".join(each.name for each in operands)

@@ -47,6 +47,10 @@ class Layout(NamedTuple):
         return self.guard_rows * math.prod(self.shape[1:]) * self.dtype.itemsize
 
     @property
+    def payload_bytes(self) -> int:
+        return self.size - 2 * self.guard_bytes
+
+    @property
     def _payload(self) -> slice:
         return slice(self.guard_rows, self.guard_rows + self.shape[0])
 
@@ -76,6 +80,9 @@ class Layout(NamedTuple):
         whole = pattern.view(self.dtype).reshape(self.whole_shape)
         whole[self._payload] = payload
         return whole
+
+    def payload(self, whole: NDArray[Any]) -> NDArray[Any]:
+        return whole[self._payload]
 
     def spell(self, whole: NDArray[Any]) -> str:
         """The payload, and the state of the guards if there are any."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from zelit.harness import case, kernels
+from zelit.harness import case, extensions, kernels
 from zelit.harness.level_zero import devices, gates
 from zelit.harness.level_zero.calls import loader, query
 from zelit.harness.sycl import bridge
@@ -73,6 +73,7 @@ def _abilities(used: list[Any]) -> list[str]:
         ),
         "large-memory": lambda: devices.memory_size(first) >= 6 << 30,
         "limit-4gib": lambda: devices.properties(first).maxMemAllocSize <= 4 << 30,
+        **extensions.questions(first, used[0].addressof_ref(), driver),
     }
     return [ability for ability, question in questions.items() if _says_yes(question)]
 
@@ -115,6 +116,7 @@ def main() -> None:
             # A driver may load its compiler only when it is first given a module.
             home = t.context("home")
             home.run(kernels.fill, home.make_buffer(home.alloc_device("memory", [0])), 0, 0)
+            extensions.try_native_recording(home)
         driver = os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(",")
         report["libraries"] = sorted(
             path for path in _mapped_files() if _LIBRARIES.search(path) or path in driver

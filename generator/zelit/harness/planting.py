@@ -53,6 +53,10 @@ def plant_crash_at_exit() -> None:
         libc.on_exit(libc.abort, None)
 
 
+def loses_async_free() -> bool:
+    return _planted() == "async-free-lost"
+
+
 def _planted() -> str:
     return os.environ.get("ZELIT_FAULT", "")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from zelit.harness import planting
+from zelit.harness import idleness, planting
 from zelit.trace import markers
 
 Refusals = tuple[type[Exception], ...]
@@ -27,6 +27,24 @@ def marked(refusals: Refusals) -> Iterator[None]:
     except Exception as error:
         _fail(error, refusals)
     markers.write(markers.END)
+
+
+@contextmanager
+def never_waiting(call: str) -> Iterator[None]:
+    """Around a call that has nothing to wait for. If it does, the case stops, with no timeout."""
+    ended, caller = threading.Event(), threading.get_native_id()
+
+    def watch() -> None:
+        if idleness.is_stuck(caller, ended):
+            stop(markers.STUCK, f"deadlock in {call}")
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
 
 
 def stop(kind: str, cause: str, error: BaseException | None = None) -> NoReturn:

@@ -1,7 +1,6 @@
 """Unified shared memory, through dpctl."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import dpctl
@@ -17,7 +16,7 @@ from zelit.harness.sycl.bridge import usm_address
 from zelit.harness.sycl.context import SyclContext, as_dpctl_queue
 from zelit.harness.sycl.memory import Allocation
 from zelit.harness.sycl.queue import Submitter
-from zelit.harness.sycl.usm import UsmMemory, allocate, bytes_of, refusals
+from zelit.harness.sycl.usm import UsmMemory, allocate, as_dpctl_memory, bytes_of, refusals
 
 __all__ = ["alloc", "copy", "default_context", "import_", "run"]
 
@@ -49,15 +48,8 @@ def import_(allocation: Allocation, name: str, *, through: str = "queue") -> Usm
     context, layout = allocation.sycl_context, allocation.layout
     if through not in ("queue", "context"):
         raise ValueError(f"through is queue or context, not {through!r}")
-    interface = {
-        "version": 1,
-        "data": (allocation.handle, True),
-        "shape": layout.whole_shape,
-        "typestr": layout.dtype.str,
-        "syclobj": context.dpctl_queue if through == "queue" else context.dpctl,
-    }
-    with refusals(ValueError):
-        memory = dpctl.memory.as_usm_memory(SimpleNamespace(__sycl_usm_array_interface__=interface))
+    owner = context.dpctl_queue if through == "queue" else context.dpctl
+    memory = as_dpctl_memory(allocation.handle, layout, owner)
     place = "same" if usm_address(memory) == allocation.handle else "moved"
     ledger.say(f"import {name} {memory.get_usm_type()} bytes={memory.nbytes} pointer={place}")
     return UsmMemory(context, name, memory, layout, planting.faulty_owner(allocation, "keep"))

@@ -17,6 +17,7 @@ from zelit.program.steps.handles import Destroy, Release, drop, untracked
 from zelit.program.steps.ipc import CloseIpc
 from zelit.program.steps.mapped import MAPPING_KINDS
 from zelit.program.steps.memory import Allocation, Free, Print, PrintKept
+from zelit.program.steps.pools import AsyncFree, AsyncUsm, Pool, Pooled, ReleasePool
 from zelit.program.steps.process import NO_POOLING
 from zelit.program.steps.profiling import Drain, Timer
 from zelit.program.steps.queues import Queue
@@ -57,8 +58,14 @@ def clean_up(model: Model) -> Iterator[Step]:
             yield Drain(timer.name)
     kept = [each for native in (*_left(model), *untracked(model)) for each in native.work]
     for queue in (*model.alive(Queue), *model.alive(Context)) if model.has_sycl else ():
-        if any(each in kept for each in work.pending(queue.wrapper.work)):
+        if any(each in kept or each.is_free for each in work.pending(queue.wrapper.work)):
             yield Wait(queue.name)
+    for memory in model.alive(AsyncUsm):
+        yield AsyncFree(memory.name)
+        queues = (*model.alive(Queue), *model.alive(Context))
+        yield Wait(next(each.name for each in queues if each.wrapper is memory.queue.wrapper))
+    for pool in model.alive(Pool):
+        yield ReleasePool(pool.name)
     while steps := _next_steps(model):
         yield from steps
 
@@ -129,6 +136,7 @@ def _close_process(model: Model) -> list[Absent]:
         return []
 
     for handle in reversed(model.alive(Handle)):
+        require(not handle.ENDED_BY, f"{handle.name} takes {handle.ENDED_BY}: end with clean_up()")
         if not isinstance(handle, Context):
             expect.forget()
             drop(model, handle)
@@ -172,10 +180,10 @@ def _account(model: Model) -> None:
         return
     for stem in (records.SCRATCH, records.PROBE):
         expect.now(records.Housekeeping(stem, live=0), "A01")
-    when = "released" if NO_POOLING in model.variables else None  # a pool may hold on to it
     for memory in allocations:
         if memory.made_by == "runtime":
-            place = memory.context.place
+            is_pooled = isinstance(memory, Pooled) or NO_POOLING not in model.variables
+            place, when = memory.context.place, None if is_pooled else "released"
             expect.now(records.Account(memory.name, "freed", place, "runtime", when), "A07")
     if any(isinstance(each.context, Group) for each in model.natives):
         expect.now(records.PeerAccount(records.wildcard("[0-9]+")), "A06")

@@ -27,6 +27,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _RESERVED = {
     *("t", "case", "kernels", "interop", "peers", "timing", "usm", "number", "at", "ballast"),
     *("ipc", "processes", "virtual"),
+    *("graphs", "pools", "threads", "each_thread"),
     *("affine", "copy", "fill", "shift", SCRATCH, PROBE, "range", *keyword.kwlist),
 }
 

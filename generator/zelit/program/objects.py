@@ -106,6 +106,7 @@ class Wrapper:
         self.handles = 0
         self.holders = 0
         self.holds: list[Wrapper] = []
+        self.outlasts: list[tuple[Wrapper, str]] = []  # those that must end first, by which rule
         self.work: list[Work] = []  # what a queue was given, or what wrote to a buffer
         for other in holds:
             self.hold(other)
@@ -154,6 +155,8 @@ class Handle(Object):
     noun = "SYCL handle"
     fate = "released"
     LIFETIME: ClassVar[Lifetime] = Lifetime()
+    HAS_NATIVE: ClassVar[bool] = True  # whether SYCL has a get_native for its class
+    ENDED_BY: ClassVar[str | None] = None  # the step that takes the place of its release
 
     def __init__(
         self, name: str, native: Native, ownership: Ownership | None, *holds: Wrapper

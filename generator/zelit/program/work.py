@@ -23,6 +23,7 @@ class Work:
     place: str | None = None  # the context that it runs in
     records: list[Later] = field(default_factory=list)  # of a launch that the runtime may put off
     is_deferred: bool = False  # it may reach the driver only after its call has returned
+    is_free: bool = False  # it is an async_free, which its pool must outlast
     is_done: bool = False
 
 

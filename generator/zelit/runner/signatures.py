@@ -47,6 +47,7 @@ _SENTENCES = {
     markers.REFUSED: "the stack raised an error {when}: {cause}",
     markers.BROKEN: "the case itself failed {when}: {cause}",
     markers.ACCEPTED: "the stack accepted what it should refuse {when}: {cause}",
+    markers.STUCK: "the stack got stuck {when}: {cause}",
     OTHER: "{line}",
 }
 

@@ -32,6 +32,7 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
             ("!hardware", "discrete || !hardware"),
             "the case could take all of the host's memory or the GPU's: choose a simulated device",
         ),
+        **{name: f"{name} needs {needs}" for name, needs in features.EXTENSIONS.items()},
         "v1": "the case is for adapter v1: choose it with --adapter v1",
         "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
         "v1 || reference": "on adapter v2 it could crash the driver: see kept-queue-used-late "

@@ -12,6 +12,16 @@ MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 INDEPENDENT_GATES = "independent-gates"
 RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB = "relaxed-limits", "large-memory", "limit-4gib"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
+NATIVE_RECORDING = "native-recording"
+# Optional calls, each with what it takes to have them.
+EXTENSIONS = {
+    "graphs": "a device with the aspect ext_oneapi_limited_graph",
+    NATIVE_RECORDING: "adapter v2 of 2026.2 or later, and the feature graph-capture",
+    "native-commands": "a runtime of 2025.3 or later",
+    "async-malloc": "a runtime of 2025.3 or later",
+    "graph-capture": "ZE_extension_record_replay_graph in the loader, the driver and the device",
+    "host-import": "a driver with zexDriverImportExternalPointer",
+}
 
 OBSERVED = (
     *("host-usm", "device-usm", "shared-usm", "fp64", "integrated", "discrete"),
@@ -20,6 +30,7 @@ OBSERVED = (
     INDEPENDENT_GATES,
     *("ipc-memory", "virtual-memory", "sycl-ipc-memory", "sycl-virtual-memory"),
     *(RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB),
+    *EXTENSIONS,
 )
 # A case that lacks only these applies to the device, and couldn't be tested on it.
 OF_THE_SET_UP = (PROFILE, TRACE_VALUES, ASYNC_SUBMIT, MEMORY_MODULES, FREE_MEMORY)

@@ -13,10 +13,11 @@ from zelit.errors import ZelitError
 from zelit.harness.level_zero.devices import CHOICE
 from zelit.stacks import libraries, sysman
 from zelit.stacks.environment import Environment
-from zelit.stacks.features import ASYNC_SUBMIT, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.features import ASYNC_SUBMIT, NATIVE_RECORDING, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.first_program import RECORDED, Program, callers_variables
+from zelit.trace.calls import GRAPH
 from zelit.trace.ledger import Ledger
-from zelit.trace.records import Alloc
+from zelit.trace.records import Alloc, Create
 
 _OBSERVER = "zelit.harness.observe"
 _SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
@@ -101,6 +102,8 @@ def observe(environment: Environment, logs: Path | None = None) -> Observation:
     if not report["devices"]:
         raise program.failure("found no Level Zero GPU", trace)
     ledger = Ledger.of(trace).history
+    if any(isinstance(record, Create) and record.kind == GRAPH for record in ledger):
+        report["abilities"].append(NATIVE_RECORDING)
     observation = Observation(
         adapter="v2" if report["platform"].endswith("V2") else "v1",
         dialect="adapter" if b"ZE ---> zeDeviceGet" in trace else "loader",

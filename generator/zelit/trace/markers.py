@@ -12,12 +12,14 @@ TRY = "try"  # CALL: this thread's next such call is meant to be refused
 WATCH = "watch"  # TOPIC: from here on, the ledger shows the calls of one of TOPICS
 NATIVE = "native"  # KIND HANDLE NAME: get_native gave this handle, which the case calls NAME
 USM = "usm"  # a step in the life of USM that the runtime allocated: see suballocations.py
+FINALIZE = "finalize"  # begins|ends: the launches that are appended between the two are a graph's
 ABANDON = "abandon"  # the case exits with its objects alive, so what is left is no leak
 SAY = "say"  # a line for the ledger, as it stands
 REFUSED = "refused"  # the stack raised an error
 BROKEN = "broken"  # the case or the harness did
 ACCEPTED = "accepted"  # the stack took what it should have refused, so the case can't go on
-STOPS = (REFUSED, BROKEN, ACCEPTED)
+STUCK = "stuck"  # a call that has nothing to wait for never returned
+STOPS = (REFUSED, BROKEN, ACCEPTED, STUCK)
 
 SHORTAGE = "shortage"  # from a simulated device, in words of its own: it has failed an allocation
 

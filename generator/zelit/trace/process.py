@@ -71,6 +71,8 @@ class ProcessLedger:
                 self._tries.update((thread, call) for thread in marker.threads)
             case markers.WATCH, [markers.LAUNCHES]:
                 self._work.is_exact = True
+            case markers.FINALIZE, [moment]:
+                self._work.is_finalizing = moment == "begins"
             case markers.WATCH, [topic]:
                 self._watch.topics.add(topic)
             case markers.NATIVE, [kind, handle, name]:

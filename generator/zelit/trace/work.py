@@ -22,6 +22,7 @@ class Work:
 
     def __init__(self, objects: Objects, devices: Mapping[int | None, str], report: Report) -> None:
         self.is_exact = False
+        self.is_finalizing = False  # SYCL is filling the lists of a graph
         self._objects = objects
         self._devices = devices
         self._report = report
@@ -93,7 +94,7 @@ class Work:
             self._captures[commands] += kernels
         elif commands.kind == LIST and commands.call != calls.IMMEDIATE_LIST:
             self._contents.setdefault(commands, []).extend(kernels)
-            is_held = self.is_exact
+            is_held = self.is_exact or self.is_finalizing
             if not is_held:
                 self._shown[commands] = len(self._contents[commands])
         if is_held:

@@ -20,7 +20,9 @@ from zelit.trace import records
 
 _WIDTH = 100
 _INDENT = "    "
-_MODULES = re.compile(r"(?<![\w.])(interop|ipc|processes|virtual|kernels|peers|timing|usm)\.")
+_MODULES = re.compile(
+    r"(?<![\w.])(graphs|interop|ipc|kernels|peers|pools|processes|threads|timing|usm|virtual)\."
+)
 _CALL = re.compile(r"([^(#]+\()(.+)\)")
 
 
@@ -110,7 +112,7 @@ class _Lines:
             self.leave_gap()
         self.lines += [indent + line for line in above]
         for line in code:
-            self.lines += _wrapped(indent + line)
+            self.lines += _wrapped(indent + line) if line else [line]
 
     def leave_gap(self) -> None:
         last = self.lines[-1].strip() if self.lines else ""

@@ -65,15 +65,29 @@ def driver_version(driver: int) -> str:
     except ZeError:
         packed = query("zeDriverGetProperties", driver, "ze_driver_properties_t").driverVersion
         return f"{packed >> 24}.{packed >> 16 & 0xFF}.{packed & 0xFFFF}"
-    # The function is the driver's own, so it can't take a handle that the loader has wrapped.
-    own, text = ctypes.c_void_p(), ctypes.create_string_buffer(64)
-    translate = ctypes.CDLL("libze_loader.so.1").zelLoaderTranslateHandle
-    translate(_ZEL_HANDLE_DRIVER, ctypes.c_void_p(driver), ctypes.byref(own))
+    text = ctypes.create_string_buffer(64)
     size = ctypes.c_size_t(len(text) - 1)
     ctypes.CFUNCTYPE(ctypes.c_uint32, *[ctypes.c_void_p] * 3)(address)(
-        own, text, ctypes.byref(size)
+        own_handle(driver), text, ctypes.byref(size)
     )
     return text.value.decode(errors="replace")
+
+
+def own_handle(driver: int) -> int:
+    """For a function that is the driver's own, which can't take what the loader has wrapped."""
+    own = ctypes.c_void_p()
+    translate = ctypes.CDLL("libze_loader.so.1").zelLoaderTranslateHandle
+    translate(_ZEL_HANDLE_DRIVER, ctypes.c_void_p(driver), ctypes.byref(own))
+    return own.value or 0
+
+
+def captures_graphs(driver: int, device: int) -> bool:
+    """The driver, the device and the loader must all have the extension."""
+    if not has_extension(driver, "ZE_extension_record_replay_graph"):
+        return False
+    graphs = struct("ze_record_replay_graph_ext_properties_t")
+    query("zeDeviceGetProperties", device, "ze_device_properties_t", pNext=graphs)
+    return bool(graphs.graphFlags) and hasattr(ctypes.CDLL("libze_loader.so.1"), "zeGraphCreateExt")
 
 
 def reaches(device: int, peer: int) -> bool:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from zelit.harness import ledger, shortage
+from zelit.harness.host_array import HostArray
 from zelit.harness.level_zero import devices, sysman
 from zelit.harness.level_zero.objects import Context
 from zelit.harness.raw import readings
@@ -34,9 +35,10 @@ class RawApplication:
     def gauge(self, name: str, device: int = 0) -> readings.Gauge:
         return readings.Gauge(name, devices.uuid(self._gpu(device)))
 
-    def print(self, memory: Data) -> None:
+    def print(self, memory: Data | HostArray) -> None:
         """Put data and guards in the ledger. The host reads for itself what it can reach."""
-        memory.require_ours()
+        if isinstance(memory, Data):
+            memory.require_ours()
         ledger.say(f"data {memory.layout.spell(memory.read())} of={memory.name}")
 
     def fail_allocation(self, number: int) -> None:

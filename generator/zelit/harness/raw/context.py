@@ -1,17 +1,21 @@
 """A native context as one of its devices works in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from typing import Any
 
 from zelit.harness import kernels, ledger
+from zelit.harness.host_array import HostArray, Preparer
 from zelit.harness.launch import Launch, common_layout
 from zelit.harness.layout import to_array
-from zelit.harness.level_zero import calls
+from zelit.harness.level_zero import calls, imports
 from zelit.harness.level_zero.memory import Memory, locate, request
 from zelit.harness.level_zero.module import Kernel, build_kernel
 from zelit.harness.level_zero.objects import Context
 from zelit.harness.raw import large
 from zelit.harness.raw.memory import Data, Heap, address, free_at_cleanup
+from zelit.harness.raw.recording import ClosedList, Executable, Graph
 from zelit.harness.raw.stream import RawEvent, Stream
 
 _ELEMENT = "int32"
@@ -85,23 +89,16 @@ class RawContext:
         self, kernel: kernels.Kernel, *arguments: Any, after: RawEvent | None = None
     ) -> RawEvent:
         """Launch `kernel` over the payload, and give the event `done`. Arrays come first."""
-        launch = Launch.of(kernel, arguments)
-        key = (kernel, self.native.build_flags)
-        if key not in self._kernels:
-            self._kernels[key] = build_kernel(self.native, self.device, kernel)
-        built = self._kernels[key]
-        groups = built.prepare(launch.arguments, launch.layout.shape[0])
-        return self._stream.append(
-            "zeCommandListAppendLaunchKernel", built.handle, groups, after=after
-        )
+        return self._stream.append(*self._launch(kernel, arguments), after=after)
 
     def run(self, kernel: kernels.Kernel, *arguments: Any) -> None:
         self.submit(kernel, *arguments).wait()
 
-    def copy(self, source: Data, target: Data, *, after: RawEvent | None = None) -> RawEvent:
+    def copy(
+        self, source: Data | HostArray, target: Data | HostArray, *, after: RawEvent | None = None
+    ) -> RawEvent:
         """Have this device copy the payload, so that the target's guards show an overrun."""
-        layout = common_layout(source, target)
-        size = layout.size - 2 * layout.guard_bytes
+        size = common_layout(source, target).payload_bytes
         payloads = (target.payload_address, source.payload_address)
         return self._stream.append("zeCommandListAppendMemoryCopy", *payloads, size, after=after)
 
@@ -112,3 +109,31 @@ class RawContext:
         """Have this device fill all of it: a driver may commit only the pages that are used."""
         zeros = (memory.handle, bytes(1), 1, memory.size)
         self._stream.append("zeCommandListAppendMemoryFill", *zeros).wait()
+
+    def host_array(self, name: str, values: Any) -> HostArray:
+        calls_of = (imports.IMPORT, imports.RELEASE)
+        preparer = Preparer(*(partial(imports.call, each, self.native.driver) for each in calls_of))
+        return HostArray(self.native, name, values, preparer)
+
+    def record_list(self, name: str) -> AbstractContextManager[ClosedList]:
+        return closing(ClosedList(self._stream, name, self._launch))
+
+    def record_graph(self, name: str) -> AbstractContextManager[Graph]:
+        return closing(Graph(self._stream, name, self._launch))
+
+    def replay(self, executable: Executable, *, after: RawEvent | None = None) -> RawEvent:
+        ledger.say(f"replay {executable.name}")
+        graph = (executable.handle, None)
+        done = self._stream.append("zeCommandListAppendGraphExt", *graph, after=after)
+        ledger.say(f"submitted {executable.name}")
+        return done
+
+    def _launch(self, kernel: kernels.Kernel, arguments: Sequence[Any]) -> tuple[str, int, Any]:
+        """Set the kernel's arguments, and give the call that launches it with its own."""
+        launch = Launch.of(kernel, arguments)
+        key = (kernel, self.native.build_flags)
+        if key not in self._kernels:
+            self._kernels[key] = build_kernel(self.native, self.device, kernel)
+        built = self._kernels[key]
+        groups = built.prepare(launch.arguments, launch.layout.shape[0])
+        return "zeCommandListAppendLaunchKernel", built.handle, groups

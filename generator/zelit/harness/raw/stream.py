@@ -30,13 +30,13 @@ class Stream:
         self, call_name: str, *arguments: Any, name: str = "done", after: Event | None = None
     ) -> RawEvent:
         """Give the event, called `name`, that the command signals."""
-        commands, done = self._list, self.event(name)
+        commands, done = self.commands, self.event(name)
         commands.append(call_name, *arguments, signal=done, after=after)
         self.context.cleanup.callback(done.wait)  # before anything that it uses goes
         return done
 
     @functools.cached_property
-    def _list(self) -> CommandList:
+    def commands(self) -> CommandList:
         commands = self.context.adopt(CommandList.immediate(self.context, self._name, self.device))
         self.context.cleanup.callback(commands.wait)
         return commands

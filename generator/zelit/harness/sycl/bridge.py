@@ -80,6 +80,10 @@ def entry(name: str) -> Any:
     return function
 
 
+def has(name: str) -> bool:
+    return hasattr(library(), f"zelit_{name}")
+
+
 def make(name: str, *arguments: Any) -> int:
     """Call a function whose last parameter receives a pointer or a handle, and return that."""
     out = ctypes.c_void_p()

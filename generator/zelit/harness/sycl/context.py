@@ -1,5 +1,6 @@
 """A sycl::context with a queue on its first device, and the order in which all in it ends."""
 
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, ClassVar, Protocol
@@ -43,6 +44,7 @@ class SyclContext:
         self._dpctl, self._ownership = dpctl_context, ownership
         self._queue: Any = None
         self._programs: dict[tuple[Kernel, str, int, str, str], Program] = {}
+        self._building = threading.Lock()
 
     @classmethod
     def wrap_new(cls, name: str, devices: list[Device], stated: str | None) -> "SyclContext":
@@ -115,11 +117,12 @@ class SyclContext:
         """Built on first use, for one element type, number of dimensions and device."""
         flags = self.native.build_flags
         key = (kernel, layout.dtype.name, len(layout.shape), device.name, flags)
-        if key not in self._programs:
-            is_first = device.name == self.device.name
-            builder = self.dpctl_queue if is_first else dpctl.SyclQueue(self.dpctl, device.dpctl)
-            self._programs[key] = Program(builder, kernel, layout, flags)
-            self.native.cleanup.callback(self._programs[key].destroy)
+        with self._building:
+            if key not in self._programs:
+                is_first = device.name == self.device.name
+                queue = self.dpctl_queue if is_first else dpctl.SyclQueue(self.dpctl, device.dpctl)
+                self._programs[key] = Program(queue, kernel, layout, flags)
+                self.native.cleanup.callback(self._programs[key].destroy)
         return self._programs[key].kernel
 
     def release(self) -> None:

@@ -64,7 +64,7 @@ class Submitter(ABC):
             pointer = self.context.dpctl_kernel(kernel, layout, self.device).addressof_ref()
         given = (len(flat), bridge.arguments(flat))
         extent = (len(layout.shape), bridge.sizes(layout.shape))
-        return self._submit("launch", after, event, pointer, *given, *extent)
+        return self.enqueue("launch", after, event, pointer, *given, *extent)
 
     def submit_fill(
         self, target: Buffer | Rows, value: int, *, after: After = None, event: str | None = None
@@ -72,7 +72,7 @@ class Submitter(ABC):
         """handler::fill of the payload."""
         if not isinstance(target, Buffer | Rows):
             raise TypeError(f"{target.name} is no buffer: fill it by submitting kernels.fill")
-        return self._submit("fill", after, event, span(target), target.layout.scalar(value))
+        return self.enqueue("fill", after, event, span(target), target.layout.scalar(value))
 
     def submit_copy(
         self, source: Spanned, target: Spanned, *, after: After = None, event: str | None = None
@@ -81,7 +81,7 @@ class Submitter(ABC):
         common_layout(source, target)
         if isinstance(source, Buffer | Rows) or isinstance(target, Buffer | Rows):
             require_on_host("a copy to or from a buffer", source, target)
-        return self._submit("copy", after, event, span(source), span(target))
+        return self.enqueue("copy", after, event, span(source), span(target))
 
     def submit_host_task(
         self, kernel: Kernel, *arguments: Any, after: After = None, event: str | None = None
@@ -91,7 +91,7 @@ class Submitter(ABC):
             raise ValueError(f"a host task does affine, fill or copy, and not {kernel.name}")
         _, operands, scalars = split(kernel, arguments)
         require_on_host("a host task", *operands)
-        return self._submit(f"host_{kernel.name}", after, event, *map(span, operands), *scalars)
+        return self.enqueue(f"host_{kernel.name}", after, event, *map(span, operands), *scalars)
 
     def wait(self) -> None:
         bridge.call("wait", self.queue_pointer)
@@ -113,7 +113,8 @@ class Submitter(ABC):
                 built, flat, list(layout.shape), dEvents=[after] if after else None
             )
 
-    def _submit(self, entry: str, after: After, event: str | None, *rest: Any) -> SyclEvent | None:
+    def enqueue(self, entry: str, after: After, event: str | None, *rest: Any) -> SyclEvent | None:
+        """Call one of the bridge's entries that take a submission."""
         events = after if isinstance(after, Sequence) else [after] if after else []
         pointers, done = bridge.sizes([each.pointer for each in events]), ctypes.c_void_p()
         receiver = ctypes.pointer(done) if event else None

@@ -1,11 +1,12 @@
 """The operands of work that needs no kernel: copies, fills and host tasks."""
 
 from zelit.harness.guarded import GuardedMemory
+from zelit.harness.host_array import HostArray
 from zelit.harness.sycl import bridge
 from zelit.harness.sycl.buffer import Buffer, Rows
 from zelit.harness.sycl.usm import UsmMemory
 
-Spanned = Buffer | Rows | GuardedMemory | UsmMemory
+Spanned = Buffer | Rows | GuardedMemory | UsmMemory | HostArray
 
 
 def span(operand: Spanned) -> bridge.Span:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import dpctl.memory
@@ -96,6 +97,19 @@ def allocate(queue_pointer: int, name: str, kind: str, size: int) -> Any:
         memory = make(size, queue=as_dpctl_queue(queue_pointer))
     markers.write(markers.USM, f"given {name} {usm_address(memory):#x} {size}")
     return memory
+
+
+def as_dpctl_memory(address: int, layout: Layout, owner: Any) -> Any:
+    """dpctl's object for USM that it doesn't own. `owner` is dpctl's queue or context."""
+    interface = {
+        "version": 1,
+        "data": (address, True),
+        "shape": layout.whole_shape,
+        "typestr": layout.dtype.str,
+        "syclobj": owner,
+    }
+    with refusals(ValueError):
+        return dpctl.memory.as_usm_memory(SimpleNamespace(__sycl_usm_array_interface__=interface))
 
 
 def bytes_of(whole: NDArray[Any]) -> NDArray[np.uint8]:

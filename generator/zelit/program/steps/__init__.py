@@ -9,20 +9,24 @@ from zelit.program.steps import (
     contexts,
     devices,
     events,
+    graphs,
     handler,
     handles,
+    host_arrays,
     ipc,
     large,
     launches,
     level_zero,
     memory,
     modules,
+    pools,
     process,
     processes,
     profiling,
     queues,
     refusals,
     sysman,
+    threads,
     usm,
     virtual,
 )
@@ -31,6 +35,7 @@ _MODULES = (
     *(process, devices, contexts, memory, buffers, queues, events, modules, handles, launches),
     *(handler, usm, profiling, refusals, level_zero, sysman),
     *(processes, ipc, virtual, large),
+    *(graphs, pools, host_arrays, threads),
 )
 
 STEPS: dict[str, type[Step]] = {

@@ -10,10 +10,17 @@ from zelit.program.steps.events import Done, Event, Signal, awaitable
 from zelit.program.steps.mapped import Mapped
 from zelit.program.steps.memory import Allocation
 from zelit.program.steps.modules import Kernel
-from zelit.program.steps.queues import Queue, submitter
+from zelit.program.steps.queues import Queue, is_in_order, submitter
 from zelit.program.work import Work
 
-_OF_DATA = {"S22", "S24", "A05", "Z05", "Z14"}  # these say more of the data than A02 does
+_OF_DATA = {"S22", "S24", "A05", "Z05", "Z14", "E30"}  # these say more of the data than A02 does
+
+
+def check_none_deferred(model: Model) -> None:
+    """For a step whose lines must come within its own call, and with no other launch among them."""
+    submitted = work.pending(each for native in model.natives for each in native.work)
+    require(model.gate is None, "this step can't stand in a block")
+    require(not any(each.is_deferred for each in submitted), "the runtime may have put work off")
 
 
 class Command:
@@ -72,6 +79,7 @@ class Command:
 
     def check(self, event: str | None) -> None:
         awaited = list(work.behind([self.after.source], surely=True)) if self.after else []
+        awaited += self.queue.wrapper.work * is_in_order(self.queue)
         operands.check_operands(self.operands, self.queue, awaited)
         for operand in self.operands:
             if isinstance(operand.storage, Mapped):
@@ -97,6 +105,7 @@ class Command:
         is_pointer = not self.operands[0].is_tracked
         tests = {
             "Z14": is_gated and not self.model.has_sycl,
+            "E30": any(each.contents.rule == "E30" for each in storages),
             "S15": is_made and not kernel,
             "Z05": is_pointer and is_host and (len(devices) > 1 or not self.model.has_sycl),
             "A05": len(self.context.devices) > 1 or (is_pointer and len(devices) > 1),

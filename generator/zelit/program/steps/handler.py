@@ -14,7 +14,7 @@ from zelit.program.step import Step, require
 from zelit.program.steps import operands
 from zelit.program.steps.buffers import Buffer
 from zelit.program.steps.command import Command
-from zelit.program.steps.memory import Allocation
+from zelit.program.steps.memory import Allocation, check_in_no_graph
 from zelit.program.steps.operands import Operand
 from zelit.program.work import Work
 
@@ -109,6 +109,8 @@ class Write(Step):
     def check(self, model: Model) -> None:
         (target,) = operands.operands(model, [self.target])
         _check_buffer(target, self.start)
+        assert target.view
+        check_in_no_graph(target.view)
         model.check_no_hang(target.storage.work, f"writing {self.target}")
 
     def apply(self, model: Model) -> None:

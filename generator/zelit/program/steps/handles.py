@@ -29,8 +29,9 @@ class CopyHandle(Step):
 
     def check(self, model: Model) -> None:
         model.check_name(self.name)
-        is_context = isinstance(model.get(self.source, Handle), Context)
-        require(not is_context, "the harness has one handle to a context")
+        source = model.get(self.source, Handle)
+        require(not isinstance(source, Context), "the harness has one handle to a context")
+        require(not source.ENDED_BY, f"the harness has one handle to {self.source}")
 
     def apply(self, model: Model) -> None:
         share(model, self.name, model.get(self.source, Handle))
@@ -48,6 +49,7 @@ class GetNative(Step):
         model.check_name(self.name)
         source = model.get(self.source, Handle)
         require(not isinstance(source, View), f"{self.source} needs GetNativeMem", "S09")
+        require(source.HAS_NATIVE, f"get_native doesn't take {self.source}")
         if not source.native.name:
             # The runtime has no native event for a command until it has given it to the driver.
             deferred = [each for each in source.native.work if each.is_deferred]
@@ -84,7 +86,10 @@ class Release(Step):
                 not handle.has_helpers and handle.native.made_by == "app",
                 f"the harness has objects in {self.name}, and releases it when the case ends",
             )
+        require(not handle.ENDED_BY, f"{self.name} takes {handle.ENDED_BY}")
         if wrapper.handles == 1:
+            for user, rule in wrapper.outlasts:
+                require(not user.is_alive, f"{self.name} is still needed", rule)
             if isinstance(handle, View) and not wrapper.is_tracked:
                 is_idle = not work.pending(handle.native.work)
                 require(is_idle, f"work on {self.name} may be pending", "Z01")
@@ -118,8 +123,10 @@ class Release(Step):
 
 @dataclass(frozen=True)
 class Destroy(Step):
-    """Destroys a native queue, event, module, kernel or image that the application has kept."""
+    """Destroys a native queue, event, module, kernel, image, list or graph that the application
+    has kept."""
 
+    SYCL = None
     name: str
 
     def check(self, model: Model) -> None:
@@ -239,7 +246,7 @@ def _check_work_can_be_awaited(model: Model, handle: Handle) -> None:
         return
     for each in work.pending(handle.wrapper.work):
         kept = [native for native in model.natives if native.owner == "app" and each in native.work]
-        is_on_usm = any(each in native.work for native in untracked(model))
+        is_on_usm = each.is_free or any(each in native.work for native in untracked(model))
         require(
             not is_on_usm and (not kept or any(isinstance(native, Storage) for native in kept)),
             f"wait for {handle.name} first: nothing else could tell when its work is done",

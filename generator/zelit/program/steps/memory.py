@@ -45,6 +45,12 @@ def check_idle(storage: Storage) -> None:
     require(not work.pending(storage.work), f"work on {storage.name} may be pending")
 
 
+def check_in_no_graph(view: View) -> None:
+    """It is about to get a host accessor."""
+    is_used = any(graph.is_alive for graph, _ in view.wrapper.outlasts)
+    require(not is_used, f"a graph still uses {view.name}", "E23")
+
+
 def check_known(storage: Storage) -> None:
     require(storage.contents.is_known, f"a buffer has written to {storage.name}", "S37")
 
@@ -139,6 +145,7 @@ class Print(Step):
         source = model.get(self.source, View, Storage)
         if isinstance(source, View):
             require(source.native.kind == "memory", "release the image, and print its native one")
+            check_in_no_graph(source)
             model.check_no_hang(source.native.work, f"reading {self.source}")
             if not source.wrapper.is_tracked:
                 require(not source.contents.writers, f"work on {self.source} may be pending")
@@ -202,6 +209,7 @@ class WriteAfter(Step):
         target, gate = model.get(self.target, Storage), shut_gate(model, self.gate)
         require(not isinstance(target, Mapped), f"{self.target} is no allocation or image")
         require(not target.wrappers, f"a SYCL object wraps {self.target}", "S34")
+        require(target.owner == "app", f"{self.target} is not from Level Zero")
         check_idle(target)
         require(gate.made_by == "harness", f"{self.gate} is no gate")
         require(gate.context is target.context, "the gate is in another context", "Z12")

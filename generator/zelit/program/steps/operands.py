@@ -55,7 +55,10 @@ def _operand(model: Model, name: str) -> Operand:
 
 
 def check_one_kind(given: list[Operand]) -> None:
-    require(len({type(each.view) for each in given}) == 1, "the operands are of different kinds")
+    require(
+        len({each.view and each.view.noun for each in given}) == 1,
+        "the operands are of different kinds",
+    )
 
 
 def check_operands(

@@ -42,6 +42,10 @@ def submitter(model: Model, name: str) -> Context | Queue:
     return found
 
 
+def is_in_order(queue: Context | Queue) -> bool:
+    return isinstance(queue, Queue) and "in-order" in queue.properties
+
+
 @dataclass(frozen=True)
 class CreateQueue(Step):
     """`zeCommandListCreateImmediate`, in order, or `zeCommandQueueCreate`."""

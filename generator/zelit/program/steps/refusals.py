@@ -87,6 +87,7 @@ class RefuseOpenclNative(Step):
             return self.source
         source = model.get(self.source, Handle)
         require(not isinstance(source, View), f"get_native doesn't take {self.source}", "S09")
+        require(source.HAS_NATIVE, f"get_native doesn't take {self.source}")
         return source.noun
 
 

@@ -1,0 +1,72 @@
+# Generated from templates/prepared-memory/copies.py.j2; edit that, then run `zelit generate`.
+# CASE: prepared-memory/sycl/large.py
+# PARAMS: through=sycl size=large
+# CATCHES: kernel-skipped
+# REQUIRES: device-usm, host-import, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels, usm
+
+with case() as t:
+    # S13 make_context builds on the devices of its list.
+    # CHECK: create home context by=app
+    home = t.context("home")
+
+    # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+    # CHECK: usm memory device in=home on=device0 within=scratch
+    memory = usm.alloc(home, "memory", "device", range(50, 1310770))
+    array = home.host_array("array", range(1, 1310721))
+
+    # A50 the driver imports prepared host memory until its release, and copies stay right.
+    # CHECK: imported array in full
+    array.prepare()
+
+    # The device must see what the host writes after that, and the host what the device does.
+    array.write(range(20, 1310740))
+    home.submit_copy(array, memory)
+    home.wait()
+
+    # A02 a kernel runs where it was submitted, and changes its data and nothing else.
+    # CHECK: launch affine in=home on=device0
+    usm.run(home, kernels.affine, memory, 3, 100)
+    home.submit_copy(memory, array)
+    home.wait()
+
+    # E40 copies to and from host memory work while it is prepared, and after its release.
+    # CHECK: data [160, 163, 166, 169, ... 1310720 in all, crc32 d0574c55] guards whole of=array
+    t.print(array)
+
+    # A50 the driver imports prepared host memory until its release, and copies stay right.
+    # CHECK: imported array nowhere
+    array.unprepare()
+
+    # The same address now has other pages, and may be prepared again.
+    array.write(range(30, 1310750))
+    home.submit_copy(array, memory)
+    home.wait()
+
+    # E40 copies to and from host memory work while it is prepared, and after its release.
+    # CHECK: data [30, 31, 32, 33, ... 1310720 in all, crc32 1acbb66f] guards whole of=memory
+    t.print(memory)
+
+    # A50 the driver imports prepared host memory until its release, and copies stay right.
+    # CHECK: imported array in full
+    array.prepare()
+    array.write(range(40, 1310760))
+    home.submit_copy(array, memory)
+    home.wait()
+
+    # E40 copies to and from host memory work while it is prepared, and after its release.
+    # CHECK: data [40, 41, 42, 43, ... 1310720 in all, crc32 30fca2f0] guards whole of=memory
+    t.print(memory)
+
+    # A50 the driver imports prepared host memory until its release, and copies stay right.
+    # CHECK: imported array nowhere
+    array.unprepare()
+
+# A01 every allocation is freed exactly once, in its own context, and nothing else is.
+# CHECK: account scratch live=0
+# CHECK: account probe live=0
+# A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
+# CHECK: account memory freed in=home by=runtime
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: end of trace: 0 findings

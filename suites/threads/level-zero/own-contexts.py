@@ -1,0 +1,48 @@
+# Generated from templates/threads/raw.py.j2; edit that, then run `zelit generate`.
+# CASE: threads/level-zero/own-contexts.py
+# PARAMS: contexts=own-contexts
+# REQUIRES: device-usm, trace-values
+# RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
+from zelit.harness import case, kernels, threads
+
+with case(sycl=False) as t:
+    # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+    # CHECK: create first context by=app
+    first = t.context("first")
+
+    # Z12 contexts share no memory or object, though the host may copy between them.
+    # CHECK: create second context by=app
+    second = t.context("second")
+
+    # CHECK: create third context by=app
+    third = t.context("third")
+
+    # CHECK: create fourth context by=app
+    fourth = t.context("fourth")
+
+    # Z42 threads may call at once if they share no handle but a context's or a device's.
+    # CHECK: start threads count=4
+    # CHECK-COUNT-12: launch affine
+    # CHECK-NOT: launch affine
+    # CHECK: joined threads
+    # CHECK: data [5, 32, 59, 86, 113, 140, 167, 194, 221, 248, 275, 302] guards whole of=thread0
+    # CHECK: data [2705, 2732, 2759, 2786, 2813, 2840, 2867, 2894, 2921, 2948, 2975, 3002] guards whole of=thread1
+    # CHECK: data [5405, 5432, 5459, 5486, 5513, 5540, 5567, 5594, 5621, 5648, 5675, 5702] guards whole of=thread2
+    # CHECK: data [8105, 8132, 8159, 8186, 8213, 8240, 8267, 8294, 8321, 8348, 8375, 8402] guards whole of=thread3
+    def each_thread(thread, shared):
+        context = shared.on(device=0)  # with a list and a kernel of its own
+        values = range(100 * thread.number, 100 * thread.number + 12)
+        for turn in thread.rounds(3):
+            memory = context.alloc_device(thread.name("memory"), values)
+            with context.record_list(thread.name("commands")) as commands:
+                commands.launch(kernels.affine, memory, 3, turn)
+            commands.execute()
+            values = thread.read(memory)
+            commands.destroy()
+            memory.free()
+
+    threads.run(each_thread, [first, second, third, fourth])
+
+# A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
+# CHECK: process without libsycl
+# CHECK: end of trace: 0 findings
