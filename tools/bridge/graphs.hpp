@@ -25,8 +25,15 @@ using Executable = graphs::command_graph<graphs::graph_state::executable>;
 ZELIT_HANDLE(graph, Graph)
 ZELIT_HANDLE(executable, Executable)
 
+// Graphs that can't be updated got an aspect of their own in 2025.0.
+#if __LIBSYCL_MAJOR_VERSION >= 8
+constexpr auto graph_aspect = sycl::aspect::ext_oneapi_limited_graph;
+#else
+constexpr auto graph_aspect = sycl::aspect::ext_oneapi_graph;
+#endif
+
 ZELIT_ENTRY zelit_has_graphs(const sycl::device* device, size_t* out) {
-  return guarded([&] { *out = device->has(sycl::aspect::ext_oneapi_limited_graph); });
+  return guarded([&] { *out = device->has(graph_aspect); });
 }
 
 inline sycl::property_list graph_properties(bool is_native) {

@@ -15,7 +15,7 @@ FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 NATIVE_RECORDING = "native-recording"
 # Optional calls, each with what it takes to have them.
 EXTENSIONS = {
-    "graphs": "a device with the aspect ext_oneapi_limited_graph",
+    "graphs": "a device with SYCL's aspect for graphs",
     NATIVE_RECORDING: "adapter v2 of 2026.2 or later, and the feature graph-capture",
     "native-commands": "a runtime of 2025.3 or later",
     "async-malloc": "a runtime of 2025.3 or later",
