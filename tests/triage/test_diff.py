@@ -44,17 +44,26 @@ def test_the_other_way_round_they_are_fixes(zelit, runs):
     assert "fixes: 2\n  leak (S23): 2 cases" in done.stdout
 
 
-def test_a_case_with_two_causes_is_listed_under_each(runs, edited):
+@pytest.mark.parametrize(
+    ("cases", "expected"),
+    [
+        (1, ["  leak (S23): 2 cases", "  wrong data (A02): 1 case"]),
+        (2, ["  leak (S23); wrong data (A02): 2 cases"]),
+    ],
+)
+def test_each_cause_is_listed_once_and_those_with_the_same_cases_together(
+    runs, edited, cases, expected
+):
     def add_a_cause(record):
-        test = next(each for each in record["tests"] if each["status"] == "fail")
         part = "found data [1] of=buffer"
-        test["signature"] += f"; {part}"
-        test["broken"][part] = "A02"
-        test["unexcused"].append(part)
+        for test in [each for each in record["tests"] if each["status"] == "fail"][:cases]:
+            test["signature"] += f"; {part}"
+            test["broken"][part] = "A02"
+            test["unexcused"].append(part)
 
     comparison = Comparison(Recorded(runs / "v1"), Recorded(edited("leaky", add_a_cause)))
-    headings = [line for line in wording.as_text(comparison, False) if re.match(r"  \S", line)]
-    assert headings == ["  leak (S23): 2 cases", "  wrong data (A02): 1 case"]
+    text = wording.as_text(comparison, False)
+    assert [line for line in text if re.match(r"  \S", line)] == expected
 
 
 def test_across_adapters_a_known_failure_is_still_a_regression(zelit, runs):

@@ -1,7 +1,9 @@
 """A comparison in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
+from zelit.runner.record import SEPARATOR
 from zelit.runner.status import Status
 from zelit.runner.text import counted
 from zelit.triage import nodes
@@ -35,7 +37,7 @@ def as_text(comparison: Comparison, in_full: bool) -> Iterator[str]:
         yield f"     {name}: {before} -> {after}"
     yield from (f"warning: {warning}" for warning in comparison.warnings)
     for kind, title in _TITLES.items():
-        if groups := comparison.groups(kind, lambda each: each.titles):
+        if groups := _merged(comparison.groups(kind, lambda each: each.titles)):
             yield from ("", f"{title}: {comparison.count(kind)}")
         for cause, group in groups.items():
             yield f"  {cause}: {counted(len(group), 'case')}"
@@ -80,6 +82,14 @@ def _title(run: Recorded) -> str:
     facts += (f"{name} from {file}" for name, file in run.replaced.items())
     simulated = "SIMULATED, " if run.simulated else ""
     return f"{run.name}: {simulated}{', '.join(facts) or 'no stack was seen'}"
+
+
+def _merged(groups: dict[str, list[Change]]) -> dict[str, list[Change]]:
+    """Causes that have the very same cases are one group."""
+    titles = defaultdict(list)
+    for title, group in groups.items():
+        titles[tuple(each.name for each in group)].append(title)
+    return {SEPARATOR.join(alike): groups[alike[0]] for alike in titles.values()}
 
 
 def _group(group: list[Change], in_full: bool) -> Iterator[str]:
