@@ -2,6 +2,9 @@
 
 import pytest
 
+from zelit.trace.dialects import mixed
+from zelit.trace.dialects.index import FormIndex
+
 
 def brief(answer, *fields):
     return [tuple(each.get(name) for name in ("kind", *fields)) for each in answer["findings"]]
@@ -222,6 +225,15 @@ def test_a_page_fault_is_traced_to_freed_memory(log, explained):
             "(freed at line 8)",
         )
     ]
+
+
+@pytest.mark.parametrize("name", ["peer-residency", "gdb-crash", "no-driver", "pi-leak-table"])
+def test_the_index_finds_the_forms_that_a_search_of_them_all_would(captured, name):
+    forms = [(dialect, form) for dialect, forms in mixed.DIALECTS.items() for form in forms]
+    index = FormIndex(forms)
+    for line in [*captured(name).splitlines(), *(f"x{form.sign}y" for _, form in forms)]:
+        expected = [(form.sign, dialect, form) for dialect, form in forms if form.sign in line]
+        assert index.candidates(line) == expected
 
 
 def test_sycl_ls(explained):

@@ -17,7 +17,7 @@ _DRIVER_CALL = re.compile(r"(?:^|::|\.)(ze[stx]?[A-Z]\w+)$")
 _RUNTIME_CALL = re.compile(r"(?:^|::)((?:ur|piext|pi)[A-Z]\w+)$")
 _DYING = re.compile(r"signal handler called|^(?:__GI_)?(?:abort|raise|gsignal)$|__assert_fail")
 # These frames are on the way to a death or a wait, and never its cause.
-_SYSTEM = re.compile(
+_SYSTEM = (
     r"lib(?:c|m|cxxrt|c\+\+\w*|dl|pthread|stdc\+\+|gcc_s|asan|ffi|ucs|python[\d.]*|julia[\w-]*)"
     r"[.-][\d.]*so|ld-linux"
     r"|sysdeps/|nptl/|stdlib/|assert/|malloc/|libsupc\+\+|ntdll|KERNELBASE|ucrtbase|\[vdso\]"
@@ -90,7 +90,7 @@ class Backtrace:
             at for at, each in enumerate(frames) if "signal handler" in (each.function or "")
         ]
         frames = frames[handler[0] :] if handler else frames
-        telling = [each for each in frames if not _SYSTEM.search(f"{each.function} {each.place}")]
+        telling = [each for each in frames if not re.search(_SYSTEM, f"{each.function} {each.place}")]
         top = next((each for each in telling if _part(each)[0] != layers.UNKNOWN), None)
         if top is None:
             return layers.UNKNOWN

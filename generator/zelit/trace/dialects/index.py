@@ -1,67 +1,62 @@
 """Finding the few forms that a line may have, in a time that does not grow with their number."""
 
-from collections.abc import Sequence, Sized
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Sized
 from typing import TypeVar
 
 from zelit.trace.dialects.form import Form
 from zelit.trace.remarks import Remark
 
 Candidate = tuple[str, str, Form[Remark]]  # its sign, its dialect's name, and itself
-_Places = tuple[int, ...]  # in the list of forms
+_Trigram = tuple[int, int, int]
 
 _Key = TypeVar("_Key", bound=Sized)
 _Value = TypeVar("_Value")
 
-_VARYING = b"0123456789abcdef" + b",;\"'"
-_SHORTEST_KEY = 3
-_MAX_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 1024
+_NUMERALS = b"0123456789abcdef"
+_IS_COMMON = bytes(each in b" tinosrhl" for each in range(256))  # in English
+_MAX_REMEMBERED, _LONGEST_REMEMBERED = 4096, 1024
 
 
-def _shape(text: str) -> str:
-    """A text less its numbers and commas. If a line holds a sign, its shape holds the sign's."""
-    return text.encode("ascii", "ignore").translate(None, _VARYING).decode()
+def _shape(text: str) -> bytes:
+    """A text without its numbers. If a line holds a sign, the line's shape holds the sign's."""
+    return text.encode("ascii", "ignore").translate(None, _NUMERALS)
 
 
-class _ByWord(dict[str, _Places]):
-    """For a word, the places of the keys that it holds."""
+def _trigrams(shape: bytes) -> Iterator[_Trigram]:
+    return zip(shape, shape[1:], shape[2:])  # noqa: B905 (a keyword makes the call slower)
 
-    def __init__(self, keys: dict[int, str]) -> None:
-        self._by_start: dict[tuple[str, ...], list[tuple[int, str]]] = {}
-        for at, key in keys.items():
-            self._by_start.setdefault(tuple(key[:_SHORTEST_KEY]), []).append((at, key))
 
-    def __missing__(self, word: str) -> _Places:
-        found: _Places = ()
-        for start in self._by_start.keys() & zip(word, word[1:], word[2:]):  # noqa: B905
-            found += tuple(at for at, key in self._by_start[start] if key in word)
-        return _remember(self, word, found)
+def _rarest(shape: bytes) -> _Trigram | None:
+    commonness = map(sum, _trigrams(shape.translate(_IS_COMMON)))
+    return min(zip(commonness, _trigrams(shape), strict=True), default=(0, None))[1]
 
 
 class FormIndex:
-    """A trace has few shapes of line, and any other log has few words."""
+    """A trace has few shapes of line. In any other log, few lines hold a sign's rarest trigram."""
 
     def __init__(self, forms: Sequence[tuple[str, Form[Remark]]]) -> None:
         self._forms = [(form.sign, name, form) for name, form in forms]
-        # A sign's key is its longest word. One with no long word costs time on every line.
-        words = [max(_shape(form.sign).split(), key=len, default="") for _, form in forms]
-        keys = {at: word for at, word in enumerate(words) if len(word) >= _SHORTEST_KEY}
-        self._always = {*range(len(forms))} - keys.keys()
-        self._by_word = _ByWord(keys)
-        self._by_hits: dict[tuple[_Places, ...], list[Candidate]] = {}
-        self._by_shape: dict[str, list[Candidate]] = {}
+        # The places of the forms. One whose sign is too short for a key costs time on every line.
+        self._by_key: dict[_Trigram | None, set[int]] = defaultdict(set)
+        for at, (_, form) in enumerate(forms):
+            self._by_key[_rarest(_shape(form.sign))].add(at)
+        self._keys = frozenset(self._by_key)
+        self._by_held: dict[frozenset[_Trigram | None], list[Candidate]] = {}
+        self._by_shape: dict[bytes, list[Candidate]] = {}
 
     def candidates(self, line: str) -> list[Candidate]:
         """The forms whose signs the line holds, in the order in which they were given."""
         shape = _shape(line)
         possible = self._by_shape.get(shape)
         if possible is None:
-            hits = tuple(filter(None, map(self._by_word.__getitem__, shape.split())))
-            possible = self._by_hits.get(hits)
+            held = self._keys.intersection(_trigrams(shape))
+            possible = self._by_held.get(held)
             if possible is None:
-                forms = [self._forms[at] for at in sorted(self._always.union(*hits))]
-                possible = _remember(self._by_hits, hits, forms)
-            if hits:  # as on each line of a trace
-                _remember(self._by_shape, shape, possible)
+                places = self._by_key[None].union(*(self._by_key[key] for key in held))
+                forms = [self._forms[at] for at in sorted(places)]
+                possible = _remember(self._by_held, held, forms)
+            _remember(self._by_shape, shape, possible)
         return [each for each in possible if each[0] in line]
 
 
