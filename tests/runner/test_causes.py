@@ -143,7 +143,18 @@ def test_a_planted_fault_is_one_cause_and_filechecks_text_comes_on_request(run_c
     assert "Couldn't match" in run_cases(cases[0], *options, "-v").stdout
 
 
+BOTH = {"leak of memory": "S23", "found data [1] of=buffer": "A02"}
+
+
 def test_a_case_with_two_causes_has_its_message_once():
-    outcome = failure("a", {"leak of memory": "S23", "found data [1] of=buffer": "A02"})
-    paragraphs = list(causes.summary([outcome]))
-    assert [("the message of a" in each) for each in paragraphs] == [True, False]
+    mixed = [failure("a", BOTH), failure("b", {"leak of memory": "S23", "timeout at exit": "A03"})]
+    text = "\n".join(causes.summary(mixed))
+    assert text.count(" fail: ") == 3 and text.count("the message of a") == 1
+
+
+def test_causes_with_the_very_same_cases_share_a_paragraph():
+    [paragraph] = causes.summary([failure("a", BOTH), failure("b", BOTH)])
+    first, second, *rest = (line.strip() for line in paragraph.splitlines())
+    assert first.startswith("2 fail: leak, against S23")
+    assert second.startswith("and wrong data, against A02")
+    assert rest == ["in a@v1", "the message of a", "also in b@v1"]

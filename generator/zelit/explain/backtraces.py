@@ -90,7 +90,9 @@ class Backtrace:
             at for at, each in enumerate(frames) if "signal handler" in (each.function or "")
         ]
         frames = frames[handler[0] :] if handler else frames
-        telling = [each for each in frames if not re.search(_SYSTEM, f"{each.function} {each.place}")]
+        telling = [
+            each for each in frames if not re.search(_SYSTEM, f"{each.function} {each.place}")
+        ]
         top = next((each for each in telling if _part(each)[0] != layers.UNKNOWN), None)
         if top is None:
             return layers.UNKNOWN

@@ -149,12 +149,11 @@ def group(members: Iterable[_T], outcome_of: Callable[[_T], Outcome]) -> list[Gr
 
 def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
     """A paragraph for each cause. An unexpected one has its cases, and the first one's message."""
-    groups = group(sorted(outcomes, key=lambda outcome: outcome.name), lambda outcome: outcome)
+    paragraphs = _by_cases(group(sorted(outcomes, key=lambda each: each.name), lambda each: each))
     explained: set[str] = set()  # a case with several causes has one message
-    for place, each in enumerate(groups[:_LISTED]):
-        against = f", against {rules.cite(each.rule)}" if each.rule else ""
-        name = each.cause.finding or each.cause.symptom
-        shown = [one_line(f"{len(each.members):>3} {each.status}: {name}{against}")]
+    for place, (each, *alike) in enumerate(paragraphs[:_LISTED]):
+        shown = [f"{len(each.members):>3} {each.status}: {_headline(each)}"]
+        shown += (f"and {_headline(other)}" for other in alike)
         if each.status.is_finding or each.status == Status.ERROR:
             first, *others = each.members
             shown.append(f"in {first.name}")
@@ -165,8 +164,21 @@ def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
                 rest = f" and {len(others) - _NAMED} more" if len(others) > _NAMED else ""
                 shown.append(f"also in {', '.join(o.name for o in others[:_NAMED])}{rest}")
         yield f"\n{_INDENT}".join(printable(line, kept="") for line in shown)
-    if len(groups) > _LISTED:
-        yield f"... and {counted(len(groups) - _LISTED, 'more cause')}, which `zelit report` lists"
+    if more := sum(map(len, paragraphs[_LISTED:])):
+        yield f"... and {counted(more, 'more cause')}, which `zelit report` lists"
+
+
+def _by_cases(groups: list[Group[Outcome]]) -> list[list[Group[Outcome]]]:
+    """Causes with the very same cases are most likely one fault, seen in several ways."""
+    alike = defaultdict(list)
+    for each in groups:
+        alike[each.status, frozenset(member.name for member in each.members)].append(each)
+    return list(alike.values())
+
+
+def _headline(group: Group[Outcome]) -> str:
+    against = f", against {rules.cite(group.rule)}" if group.rule else ""
+    return one_line(f"{group.cause.finding or group.cause.symptom}{against}")
 
 
 _parsed = functools.lru_cache(1024)(Signature.parse)
