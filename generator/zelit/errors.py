@@ -6,7 +6,7 @@ OUT_OF_MEMORY = "out of memory: free some, raise the limit (`ulimit -v`), or use
 
 
 class ZelitError(Exception):
-    """Wrong usage or a broken set-up. The message names the cause, and the cure if any."""
+    """Wrong usage or a broken set-up. The message names the cause, and the remedy if any."""
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> ZelitError:

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -140,10 +141,13 @@ def test_accept_excuses_a_failure_then_its_fix_and_keeps_what_people_wrote(
     assert run_cases(case, "--adapter", "v2").statuses == ["pass"]
 
 
-def test_accept_refuses_a_planted_fault(zelit, run_cases, own_suite):
+def test_accept_refuses_a_planted_fault_and_a_record_with_no_selection(zelit, run_cases, own_suite):
     done = run_cases(
         "buffer-ownership/used/keep-host.py", "--adapter", "v1", "--fault", "keep-freed"
     )
     refused = zelit("accept", done.folder, "--reason", "no", "--suites", own_suite)
     assert refused.returncode == 2 and "planted" in refused.stderr
+    (done.folder / "run.json").write_text(json.dumps(done.record | {"selection": None}))
+    refused = zelit("accept", done.folder, "--reason", "no", "--suites", own_suite)
+    assert refused.returncode == 2 and "lacks `selection`" in refused.stderr
     assert not (own_suite / "baselines").exists()

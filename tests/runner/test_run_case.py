@@ -91,18 +91,36 @@ def test_what_the_card_says_decides(edited, case, line, status, where):
     assert result.status == status and line.partition(": ")[2] in getattr(result, where)
 
 
-def test_a_whole_and_clean_trace_is_demanded_whatever_the_case_checks(setting, tmp_path):
+@pytest.mark.parametrize("use_shell", [False, True])
+def test_a_whole_and_clean_trace_is_demanded_whatever_the_case_checks(setting, tmp_path, use_shell):
     def unchecked(text):
         first = re.search(r"# CHECK: .*\n", text)
         case = tmp_path / "unchecked.py"
         case.write_text(text[: first.end()] + re.sub(r"# CHECK.*", "", text[first.end() :]))
-        return run_case(case, setting, tmp_path / "trace.log")
+        return run_case(case, setting, tmp_path / "trace.log", use_shell=use_shell)
 
     assert unchecked(KEEP.read_text()).status == "pass"
     leaked = unchecked((SUITES / LEAKS).read_text())
     assert (leaked.status, leaked.signature) == ("fail", ["leak of memory"])
     cut = unchecked(KEEP.read_text().replace(RELEASE, "    import os; os._exit(0)"))
     assert (cut.status, cut.signature) == ("fail", ["missing end of trace: 0 findings"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import threading; job = threading.Thread(target=lambda: 1 / 0); job.start(); job.join()",
+        "type('Doomed', (), {'__del__': lambda self: 1 / 0})()",
+    ],
+)
+def test_an_exception_that_python_only_prints_before_the_case_begins_is_an_error(edited, statement):
+    result = edited(KEEP, ("from zelit.harness", f"{statement}\nfrom zelit.harness"))
+    assert result.status == "error" and "Python printed an exception" in result.summary
+
+
+def test_a_case_that_python_refuses_has_the_cause_in_its_summary(edited):
+    result = edited(KEEP, (RELEASE, f"{RELEASE})"))
+    assert result.summary == "no verdict: exit status 1: SyntaxError: unmatched ')'"
 
 
 def test_a_check_that_nothing_reads_is_an_error(edited):

@@ -145,7 +145,7 @@ def test_nothing_is_taken_from_a_running_job(root, stage):
     with user("loaders/1.29.0", stage) as job:
         assert "it is in use" in command("prune", "--unused-for=0").stdout
         refused = command("remove", "loader-1.29.0" if stage == "made" else "interrupted")
-        assert "a running process uses" in str(refused.exception)
+        assert (refused.exit_code, "a running process uses" in refused.stderr) == (0, True)
         assert job.communicate("\n\n")[0].endswith("content\n")
     assert "Removed loader-1.29.0" in command("remove", "loader-1.29.0").stdout
     assert list(root.glob("loaders/*")) == []
@@ -179,4 +179,11 @@ def test_a_run_that_is_going_and_files_that_are_not_ours_stay(put):
     going, ended = (put(f"runs/20260101T000000Z-{pid}") for pid in (os.getpid(), 999999999))
     assert "Removed part of saved-results" in command("remove", "saved-results").stdout
     assert (going.exists(), ended.exists()) == (True, False)
-    assert "doesn't remove other-files" in str(command("remove", "other-files").exception)
+
+
+def test_a_script_may_remove_all_that_is_listed_as_it_could_in_the_first_release(put):
+    loader, notes = put(f"loaders/1.29.0-{KEY}"), put("my-notes/draft")
+    listed = json.loads(command("list", "--json").stdout)
+    done = command("remove", *(item["name"] for item in listed if item["size"]))
+    assert (done.exit_code, loader.exists(), notes.exists()) == (0, False, True)
+    assert "other-files were not removed" in done.stderr

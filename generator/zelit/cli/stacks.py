@@ -91,7 +91,7 @@ def add(name: str, prefix: Path, release: str | None) -> None:
 def remove(names: tuple[str, ...]) -> None:
     """Free what `stacks list` shows under each NAME. An added stack's prefix is left alone.
 
-    What a running job uses is kept, and the exit status is then 2.
+    What a running job uses is kept, and so are `other-files`. A warning says so.
 
     Example: zelit stacks remove 2025.3.3 loader-1.29.0
     """
@@ -99,16 +99,16 @@ def remove(names: tuple[str, ...]) -> None:
         raise ZelitError("name what to remove, as `zelit stacks list` shows it")
     for name in names:
         inventory.check_removable(name)
-    in_use = []
     for name in dict.fromkeys(names):
+        if name == contents.OTHER and name not in prefixes.names():
+            progress.say(f"warning: {name} were not removed, since zelit may not have made them")
+            continue
         with progress.if_slow(f"removing {name}"):
             size, kept = inventory.remove(name)
         if size or not kept:
             click.echo(f"Removed {'part of ' if kept else ''}{name}, {_megabytes(size)}.")
-        in_use += kept
-    if in_use:
-        listing = ", ".join(map(str, in_use))
-        raise ZelitError(f"a running process uses {listing}, so that was not removed")
+        for folder in kept:
+            progress.say(f"warning: a running process uses {folder}, so that was not removed")
 
 
 @command.command()

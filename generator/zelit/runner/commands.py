@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import zelit.trace.__main__
+from zelit.trace.ledger import Ledger
 
 TRACE_FILTER = (sys.executable, "-S", "-P", "-m", "zelit.trace")
 
@@ -29,7 +30,7 @@ class Execution:
     commands: Sequence[Command]
     succeeded: bool
     timed_out: bool = False
-    ledger: str | None = None  # the text that filecheck read, if it is at hand
+    ledger: Ledger | None = None  # that has read the trace, if this process ran it
 
     @property
     def case_status(self) -> int | None:
@@ -41,10 +42,12 @@ class Execution:
         return failures[0] if failures and not self.succeeded else 0
 
 
-def filter_trace(arguments: Sequence[str], chunks: Iterable[bytes] = ()) -> Command:
+def filter_trace(
+    arguments: Sequence[str], chunks: Iterable[bytes] = (), ledger: Ledger | None = None
+) -> Command:
     """`python -m zelit.trace ARGUMENTS`, reading `chunks`, but in this process."""
     with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
-        status = zelit.trace.__main__.main(list(arguments), chunks)
+        status = zelit.trace.__main__.main(list(arguments), chunks, ledger or Ledger())
     return Command([*TRACE_FILTER, *arguments], status, stdout.getvalue(), stderr.getvalue())
 
 

@@ -10,8 +10,9 @@ import re
 import shlex
 import signal
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from zelit.cases.source import Source
@@ -19,6 +20,7 @@ from zelit.runner import checks, parents
 from zelit.runner.commands import Command, Execution, filter_trace
 from zelit.runner.setting import Setting
 from zelit.runner.supervisor import CAPTURED, Process
+from zelit.trace.ledger import Ledger
 
 _WITH_SYCL, _WITHOUT_SYCL = "zelit.harness.application", "zelit.harness.raw.application"
 
@@ -54,7 +56,9 @@ class Pipelines:
         self, case: Path, setting: Setting, trace: Path, folder: Path, timeout: float
     ) -> Execution:
         """Start the case in `folder`. As in a shell, a line that fails is the last."""
-        status, ledger = self._run_case(case, setting, trace, folder, time.monotonic() + timeout)
+        ledger, deadline = Ledger(), time.monotonic() + timeout
+        ledger_of = partial(filter_trace, ["--save", str(trace)], ledger=ledger)
+        status, lines = self._run_case(case, setting, ledger_of, folder, deadline)
         assignments = [f"{name}={value}" for name, value in self.variables.items()]
         words = ["env", *assignments, str(setting.environment.python), "-P", str(case)]
         if status is None:
@@ -62,21 +66,22 @@ class Pipelines:
         commands = [Command(words, status)]
         for index, name in enumerate(self.prefixes):
             prefix = name.replace("%profile", setting.profile_prefix)
-            text = filter_trace(["--plain", str(trace)]) if index else ledger
+            text = filter_trace(["--plain", str(trace)]) if index else lines
             checked = checks.run(case, self.source.text, prefix, text.stdout)
             commands += [text._replace(stdout=""), checked]
             if any(command.status for command in commands):
-                return Execution(commands, succeeded=False, ledger=ledger.stdout)
-        return Execution(commands, succeeded=True, ledger=ledger.stdout)
+                return Execution(commands, succeeded=False, ledger=ledger)
+        return Execution(commands, succeeded=True, ledger=ledger)
 
     def _run_case(
-        self, case: Path, setting: Setting, trace: Path, folder: Path, deadline: float
+        self,
+        case: Path,
+        setting: Setting,
+        ledger_of: Callable[[Iterable[bytes]], Command],
+        folder: Path,
+        deadline: float,
     ) -> tuple[int | None, Command]:
         """The case's exit status, or None if it timed out, and its ledger."""
-
-        def ledger_of(output: Iterable[bytes]) -> Command:
-            return filter_trace(["--save", str(trace)], output)
-
         python, variables = setting.environment.python, setting.variables | self.variables
         module = _harness_of(self.source)
         loads = [module, *_opencl_runtime(setting.environment.device.variables)] if module else []

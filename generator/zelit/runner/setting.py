@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelit.profiles import profile
-from zelit.runner import crash
+from zelit.runner import crash, skip_reasons
 from zelit.runner.baseline import Baseline
 from zelit.runner.commands import TRACE_FILTER
-from zelit.runner.skip_reasons import cures
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment
 from zelit.stacks.features import NUMBA_DPEX, PROFILE, TRACE_VALUES
@@ -27,7 +26,7 @@ class Setting:
     variables: dict[str, str]
     environment: Environment
     features: set[str]
-    cures: dict[str, str]  # by missing feature
+    skip_reasons: dict[str, str]  # by missing feature
     profile_prefix: str
     baseline: Baseline
     careful: bool  # it may be a GPU
@@ -52,7 +51,7 @@ class Setting:
             variables=variables,
             environment=environment,
             features=observed.features | {name for name, present in extras.items() if present},
-            cures=cures(observed, spell_options(healthy)),
+            skip_reasons=skip_reasons.by_feature(observed, spell_options(healthy)),
             profile_prefix=known.prefix if known else "",
             baseline=Baseline(
                 suites, stack.release, observed.adapter, observed.features, observed.driver_version

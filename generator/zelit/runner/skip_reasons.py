@@ -5,8 +5,8 @@ from zelit.stacks.features import ASYNC_SUBMIT, NUMBA_DPEX, PROFILE, TRACE_VALUE
 from zelit.stacks.observation import Observation
 
 
-def cures(observed: Observation, options: str) -> dict[str, str]:
-    """By feature. `options` select this set-up on a command line."""
+def by_feature(observed: Observation, options: str) -> dict[str, str]:
+    """`options` select this set-up on a command line."""
     apart = "zeDeviceCanAccessPeer denies one of the first two devices access to the other"
     return {
         PROFILE: f"the case has no counts for this set-up: run `zelit generate {options}`",
@@ -33,6 +33,8 @@ def cures(observed: Observation, options: str) -> dict[str, str]:
             "the case could take all of the host's memory or the GPU's: choose a simulated device",
         ),
         **{name: f"{name} needs {needs}" for name, needs in features.EXTENSIONS.items()},
+        "emulated": "the case has the emulated card fail an allocation: choose --device emulated",
+        "pci-e20b": "the case counts the driver's allocations on an Arc B580",
         "v1": "the case is for adapter v1: choose it with --adapter v1",
         "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
         "v1 || reference": "on adapter v2 it could crash the driver: see kept-queue-used-late "

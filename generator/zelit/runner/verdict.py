@@ -11,18 +11,20 @@ from pathlib import Path
 from zelit.cases.source import Source
 from zelit.runner import message
 from zelit.runner.baseline import Expectation
-from zelit.runner.commands import Execution, filter_trace
+from zelit.runner.commands import Execution
 from zelit.runner.crash import Crash, without_backtrace
 from zelit.runner.diagnosis import Diagnosis, Problem
 from zelit.runner.result import Result
 from zelit.runner.setting import Setting, spell_options
-from zelit.runner.signatures import Signature
+from zelit.runner.signatures import EXIT, Signature
 from zelit.runner.status import Status
 from zelit.runner.text import OUR_ERROR, last_words
 from zelit.stacks import features
-from zelit.trace.records import End
+from zelit.trace import markers
+from zelit.trace.ledger import Ledger
 
-_CLEAN_END = f"{End(findings=0)}\n"
+# From `case()` on the harness catches these itself, and the case stops.
+_STRAY_EXCEPTION = re.compile(rb"^Exception (?:in thread|ignored) .*", re.MULTILINE)
 _CARD_NOTE = re.compile(rb"zelit-card: (error|unsupported|page fault): (.*)")
 
 
@@ -39,7 +41,7 @@ def unsupported(lacks: Sequence[str], setting: Setting) -> Result:
         if term in strangers:
             return f"it requires {term}, which is none of zelit's features"
         plain = f"it is not for {term[1:]}" if term[0] == "!" else f"the device lacks {term}"
-        return setting.cures.get(term, plain)
+        return setting.skip_reasons.get(term, plain)
 
     reasons = "; ".join(map(reason, lacks))
     return Result(Status.UNSUPPORTED, reasons, reasons, lacks=list(lacks))
@@ -72,7 +74,13 @@ class Judge:
             return replace(failed, message=f"{failed.message}\n{message.list_facts(self._facts())}")
         if reason := notes.get("unsupported"):
             return Result(Status.UNSUPPORTED, reason, reason)
-        if execution.succeeded and (trace is None or _is_clean(execution, trace)):
+        if stray := _STRAY_EXCEPTION.search((trace or b"").partition(markers.TAG.encode())[0]):
+            said = stray[0].decode(errors="replace").rstrip(":")
+            return error(f"before `case()`, Python printed an exception and went on: {said}")
+        # A whole trace with no finding is demanded, whatever the case checks.
+        if execution.succeeded and (
+            trace is None or (execution.ledger or Ledger.of(trace)).is_sound
+        ):
             return self._success()
         prefix = self.setting.profile_prefix
         trace, status = trace or b"", execution.case_status
@@ -118,9 +126,12 @@ class Judge:
             return self._unexpected_pass(unmet, problems)
         if len(news) < len(problems):
             remarks = {**remarks, "known": " ".join(expected.reasons)}
+        summary = message.headline(status, (news or problems)[0])
+        if status == Status.ERROR and problems[0].signature.kind == EXIT and diagnosis.output:
+            summary += f": {diagnosis.output[-1]}"  # such as Python's SyntaxError
         return Result(
             status=status if news else Status.XFAIL,
-            summary=message.headline(status, (news or problems)[0]),
+            summary=summary,
             message=message.compose(
                 status, diagnosis, news or problems, remarks | self._facts(), crash
             ),
@@ -134,8 +145,8 @@ class Judge:
 
     def _unexpected_pass(self, unmet: list[str], problems: Sequence[Problem]) -> Result:
         summary = f"the baseline expects what no longer happens: {'; '.join(unmet)}"
-        cure = "narrow or remove that entry, or record the fix with `zelit accept`"
-        facts = {"entry": " ".join(self._expected.reasons), "cure": cure, **self._facts()}
+        remedy = "narrow or remove that entry, or record the fix with `zelit accept`"
+        facts = {"entry": " ".join(self._expected.reasons), "remedy": remedy, **self._facts()}
         text = f"{summary}\n{message.list_facts(facts)}"
         return Result(Status.XPASS, summary, text, problems, unmet=unmet)
 
@@ -147,11 +158,6 @@ class Judge:
             "rerun": f"zelit run {path} {spell_options(self.setting.options)}",
             "trace": str(self.trace),
         }
-
-
-def _is_clean(execution: Execution, trace: bytes) -> bool:
-    """Whether the trace is whole and has no finding, which is demanded whatever a case checks."""
-    return (execution.ledger or filter_trace([], [trace]).stdout).endswith(_CLEAN_END)
 
 
 def _card_notes(trace: bytes) -> dict[str, str]:

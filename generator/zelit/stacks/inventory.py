@@ -39,10 +39,8 @@ def installed() -> list[str]:
 
 
 def check_removable(name: str) -> None:
-    if name in installed():
+    if name in (*installed(), contents.OTHER):
         return
-    if name == contents.OTHER:
-        raise ZelitError(f"zelit doesn't remove {name}, since it may not have made them")
     if name not in (notes := _notes()):
         raise unknown("stack", name, notes)
     raise ZelitError(f"{name} is not installed")

@@ -36,14 +36,14 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield last
 
 
-def main(arguments: list[str], chunks: Iterable[bytes]) -> int:
-    """`chunks` are the trace, in the pieces that it arrives in."""
+def main(arguments: list[str], chunks: Iterable[bytes], ledger: Ledger) -> int:
+    """`chunks` are the trace, in the pieces that it arrives in. A new `ledger` reads them."""
     try:
         match arguments:
             case []:
-                lines = Ledger().read(_lines(chunks))
+                lines = ledger.read(_lines(chunks))
             case ["--save", path]:
-                lines = Ledger().read(_lines(_saved(chunks, path)))
+                lines = ledger.read(_lines(_saved(chunks, path)))
             case ["--plain", path]:
                 with open(path, "rb") as file:
                     lines = map(dialects.plain, file.read().splitlines())
@@ -58,4 +58,4 @@ def main(arguments: list[str], chunks: Iterable[bytes]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:], iter(lambda: os.read(0, 1 << 16), b"")))
+    sys.exit(main(sys.argv[1:], iter(lambda: os.read(0, 1 << 16), b""), Ledger()))

@@ -43,7 +43,7 @@ class Event(Object):
         super().__init__(name, calls.create("zeEventCreate", name, pool.handle, description))
 
     def as_gate(self) -> Self:
-        Event._shut_gates.append(self)
+        self._shut_gates.append(self)
         return self
 
     @classmethod
@@ -67,8 +67,8 @@ class Event(Object):
         # Said first, so that nothing that waited for the gate can stand before this line.
         ledger.say(f"open {self.name}")
         calls.call("zeEventHostSignal", self.handle)
-        if self in Event._shut_gates:
-            Event._shut_gates.remove(self)
+        if self in self._shut_gates:
+            self._shut_gates.remove(self)
 
     @contextmanager
     def opens_when_blocked(self) -> Iterator[None]:
