@@ -149,13 +149,13 @@ def test_an_unexpected_pass_fails_the_run(run_cases, variant):
 
 
 def test_a_call_that_the_device_lacks_is_an_error_even_if_the_checks_pass(run_cases, variant):
-    call = "import ctypes; ctypes.CDLL('libze_loader.so.1').zeVirtualMemFree"
-    arguments = "*map(ctypes.c_void_p, (home.context.native.handle, 4096, 4096))"
+    call = "import ctypes; ctypes.CDLL('libze_loader.so.1').zeContextSystemBarrier"
+    arguments = "*map(ctypes.c_void_p, (home.context.native.handle, home.device.handle))"
     case = variant(KEEP, "    buffer.release()", f"    {call}({arguments})\n    buffer.release()")
     case.write_text(case.read_text().replace("0 findings", ""))
     done = run_cases(case, "--adapter", "v1")
     assert (done.returncode, done.statuses) == (2, ["error"])
-    assert "zeVirtualMemFree" in done.tests[0]["summary"]
+    assert "zeContextSystemBarrier" in done.tests[0]["summary"]
 
 
 def test_a_case_without_its_trace_fails(run_cases, variant):
