@@ -79,13 +79,12 @@ def test_each_form_passes_where_its_case_does(environment, tmp_path):
         test = tests[case]
         for name, content in {**test.inputs, "test.cpp": test.text.encode()}.items():
             (tmp_path / name).write_bytes(content)
+        checks = [f"$0 test.cpp --check-prefix {prefix} < log" for prefix in test.prefixes]
         done = subprocess.run(
             [
                 "bash",
-                "-o",
-                "pipefail",
                 "-c",
-                f"./a.out {number} 2>&1 | tee log | $0 test.cpp",
+                " && ".join([f"./a.out {number} > log 2>&1", *checks]),
                 FILECHECK,
             ],
             cwd=tmp_path,

@@ -97,8 +97,7 @@ def close(model: Model) -> tuple[Expectation, ...]:
     """
     model.has_ended = True
     require(model.gate is None, "the program ends inside a block")
-    if model.process.name != PARENT:
-        model.switch()
+    model.switch_to(PARENT)
     expect, absent = model.expect, _close_process(model)
     childs: list[Expectation] = []
     if child := model.other:

@@ -91,6 +91,11 @@ class Model:
     def parent(self) -> Process:
         return self.other if self.other and self.other.name == PARENT else self.process
 
+    @property
+    def child(self) -> Process:
+        assert self.other
+        return self.process if self.other.name == PARENT else self.other
+
     def check(self, step: Step) -> None:
         """Raise a Refusal unless the rules allow `step` next."""
         require(not self.has_ended, "the program has ended")
@@ -171,6 +176,10 @@ class Model:
         self.process, self.other = own, _ = self.other, self.process
         self.objects, self.natives, self.expect = own.objects, own.natives, own.expect
         self.turn, self.accounts_for_all = own.name, own.accounts_for_all
+
+    def switch_to(self, process: str) -> None:
+        if process != self.process.name:
+            self.switch()
 
     def use_device(self, index: int, sub_device: int | None = None) -> Device:
         if index:

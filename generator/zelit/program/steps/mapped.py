@@ -19,6 +19,8 @@ class Mapped(Storage):
 
     noun = "IPC mapping or virtual map"
     fate = "closed or unmapped"
+    type = "device"  # only the device is sure to reach it
+    rows = slice(None)
 
     def __init__(self, name: str, kind: str, context: Context, contents: Contents) -> None:
         super().__init__(name, kind, context, contents)

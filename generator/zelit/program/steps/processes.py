@@ -45,8 +45,7 @@ class Turn(Step):
         require(self.process in (model.turn, other.name), f"no process is named {self.process!r}")
 
     def apply(self, model: Model) -> None:
-        if self.process != model.turn:
-            model.switch()
+        model.switch_to(self.process)
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,7 @@ class Join(Step):
         _other(model, "Join")
 
     def apply(self, model: Model) -> None:
-        if model.turn != PARENT:
-            model.switch()
+        model.switch_to(PARENT)
         model.turn = None
 
 

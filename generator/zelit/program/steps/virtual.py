@@ -23,7 +23,8 @@ _RULES = {"app": ("Z19", "Z20", "Z22", "A03"), "runtime": ("E05", "E06", "E07", 
 class _Part(Native):
     def __init__(self, name: str, kind: str, context: Context, by: Maker, chunks: int) -> None:
         super().__init__(name, kind, context)
-        self.by, self.chunks = by, chunks
+        self.made_by = self.by = by
+        self.chunks = chunks
         self.of_data, self.of_access, self.of_use, self.rule = _RULES[by]
         self.maps: list[VirtualMap] = []
 
@@ -31,6 +32,7 @@ class _Part(Native):
 class Reservation(_Part):
     noun = "virtual range"
     fate = "freed"
+    ended_with_it: "tuple[VirtualMap, ...]" = ()
 
     def at(self, chunk: int) -> "VirtualMap | None":
         require(0 <= chunk < self.chunks, f"{self.name} has no chunk {chunk}")
@@ -269,7 +271,8 @@ class FreeRange(Step):
         within = model.get(self.name, Reservation)
         within.is_alive = False
         model.expect.now(within.ended(within.by), within.rule)
-        for each in list(within.maps):
+        within.ended_with_it = tuple(within.maps)
+        for each in within.ended_with_it:
             each.leave()
             model.expect.now(Said(f"type {each.name} is unknown"), "Z21")
 

@@ -12,16 +12,22 @@ from pathlib import Path
 
 from zelit.cases.emitters.standalone.writer import Paragraph, Test, Watch, Writer, helpers, module
 from zelit.program import work
+from zelit.program.model import PARENT, Model
 from zelit.program.objects import Context, Device, Handle, Native, Object
 from zelit.program.step import Step
 from zelit.program.steps.buffers import Range
+from zelit.program.steps.ipc import GetIpc
 from zelit.program.steps.memory import Allocation
+from zelit.program.steps.processes import Join
+
+_STEP_FILES = ("cpp_steps.j2", "cpp_mapped_steps.j2")
 
 # The variables that the frame and the macros have for themselves.
 _RESERVED = {
     *("Device", "Device1", "Devices", "ZeDevice", "ZeDevice1", "ZeDriver", "Opener", "Globals"),
     *("L0", "ZE", "CGH", "I", "Data", "In", "Out", "Handle", "Pointer", "Coords", "Round"),
     *("ZeError", "Launch", "Start", "Answer", "Base", "Size", "Fall", "OnHost", "OnDevice"),
+    *("Board", "Note", "Peer", "Chunk", "Left", "Limit"),
 }
 
 # A test includes a header if it has a word that starts so.
@@ -51,6 +57,10 @@ _HEADERS = {
     "thread": r"std::(this_)?thread",
     "vector": r"std::vector",
     "dlfcn.h": r"dlsym",
+    "sys/mman.h": r"mmap\(",
+    "sys/prctl.h": r"prctl\(",
+    "sys/resource.h": r"rlimit",
+    "sys/socket.h": r"socketpair",
     "sys/wait.h": r"waitpid",
     "unistd.h": r"fork\(",
 }
@@ -58,28 +68,18 @@ _HEADERS = {
 
 def test(steps: Sequence[Step], watch: Watch | None = None, about: str = "") -> Test:
     """Its text is yet to be `formatted`. `about` is for the comment at its top."""
-    writer = _Writer(steps, watch or Watch())
-    functions = {name: getattr(writer, name) for name in ("v", "ze", "device", "before", "after")}
-    files = ["cpp_level_zero_steps.j2"] * (not writer.final.has_sycl) + ["cpp_steps.j2"]
-    macros = [module(file, writer, **functions) for file in files]
-    for step in steps:
-        writer.take(step, macros)
-    last = writer.last_statements()
-    writer.end_handles()
-    closing = writer.add_checks()
-
-    body = ""
-    for each in writer.paragraphs:
-        gap = "\n" if each.comments or "\n" in each.code else ""
-        lines = [*(f"// {line}" for line in each.comments), each.code]
-        body += gap + "\n".join(filter(None, lines)) + "\n" * bool(each.code) + gap
-    frame = module("cpp_main.j2", writer)
-    prologue = [*writer.prologue] * writer.final.has_sycl
-    main = frame.main(prologue, (body + last).strip(), [*reversed(writer.epilogue)])
-    used = helpers("cpp_helpers.j2", main)
-    code = "\n\n".join([*used, main.strip()])
+    final, watch, functions = Model(steps), watch or Watch(), []
+    steps = [*steps, *[Join()] * bool(final.turn)]
+    parent = _Writer(steps, watch)
+    if final.other:
+        child = _Writer(steps, Watch(balanced=()), final.child.name)
+        functions.append(child.function(steps)[0])
+        parent.inputs, parent.others = child.inputs, child.paragraphs
+    main, closing = parent.function(steps)
+    functions.append(main)
+    code = "\n\n".join([*helpers("cpp_helpers.j2", "\n".join(functions)), *functions])
     headers = [name for name, word in _HEADERS.items() if re.search(rf"\b{word}", code)]
-    return writer.test(
+    return parent.test(
         "test.cpp", "cpp_test.j2", "//", about=about, headers=headers, code=code, closing=closing
     )
 
@@ -97,8 +97,9 @@ class _Writer(Writer):
     PRINT = 'std::cout << "{text}" << std::endl;'
     PRINT_HANDLE = 'std::cout << "{name} is " << (void *){handle} << std::endl;'
 
-    def __init__(self, steps: Sequence[Step], watch: Watch) -> None:
-        super().__init__(steps, watch)
+    def __init__(self, steps: Sequence[Step], watch: Watch, process: str = PARENT) -> None:
+        super().__init__(steps, watch, process)
+        self.had_turn = process == PARENT  # before the step that is being written
         self.prologue: dict[str, None] = {}
         self.epilogue: dict[str, None] = {}
         self._variables: dict[tuple[object, str], str] = {}
@@ -160,7 +161,41 @@ class _Writer(Writer):
         """Whether the program drops this context before its end."""
         return not self.final.objects[name].is_alive
 
+    def slot(self, handle: str) -> int:
+        """Where an IPC handle is posted, which both processes must agree on."""
+        names = [step.name for step in self.final.steps if isinstance(step, GetIpc)]
+        return ["", *names].index(handle)
+
+    def function_of(self, process: str) -> str:
+        return f"run{process.title().replace('_', '')}"
+
     # For `test`.
+
+    def function(self, steps: Sequence[Step]) -> tuple[str, list[str]]:
+        """The process's function, and the comments that follow it."""
+        known = {name: getattr(self, name) for name in ("v", "ze", "device", "before", "after")}
+        files = ["cpp_level_zero_steps.j2"] * (not self.final.has_sycl)
+        macros = [module(file, self, **known) for file in (*files, *_STEP_FILES)]
+        for step in steps:
+            self.take(step, macros)
+        self.model.switch_to(self.process)
+        last = self.last_statements()
+        self.end_handles()
+        closing = self.add_checks()
+
+        body = ""
+        for each in self.paragraphs:
+            if self.process != PARENT:  # the two outputs are checked apart, in their own orders
+                each.comments = [re.sub("^CHECK", "CHILD", line) for line in each.comments]
+            gap = "\n" if each.comments or "\n" in each.code else ""
+            lines = [*(f"// {line}" for line in each.comments), each.code]
+            body += gap + "\n".join(filter(None, lines)) + "\n" * bool(each.code) + gap
+        frame, prologue = module("cpp_main.j2", self), [*self.prologue] * self.final.has_sycl
+        if self.final.process.is_late:
+            return frame.late_child(body.strip()).strip(), closing
+        return frame.main(
+            prologue, (body + last).strip(), [*reversed(self.epilogue)]
+        ).strip(), closing
 
     def handle(self, name: str) -> str:
         return self.ze(name)
@@ -170,6 +205,7 @@ class _Writer(Writer):
         paragraph = super().take(step, macros)
         if not self.model.has_sycl:  # then there is no block for them to stand outside of
             paragraph.code = "\n".join([*[*self.prologue][hoisted:], paragraph.code]).strip()
+        self.had_turn = self.model.process.name == self.process
         alive = self.model.alive(Object)
         self._alive.append({each for each in alive if not isinstance(each, Range)})
         return paragraph

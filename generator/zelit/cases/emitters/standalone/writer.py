@@ -8,6 +8,7 @@ import functools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,7 +20,7 @@ from zelit.errors import ZelitError
 from zelit.harness import kernels
 from zelit.program import ending
 from zelit.program.expectations import Cite, Due, Expectation, Later, Now, Weight
-from zelit.program.model import Model
+from zelit.program.model import PARENT, Entry, Model
 from zelit.program.objects import Native
 from zelit.program.rules import RULES
 from zelit.program.step import Step
@@ -78,14 +79,18 @@ class Writer:
     PRINT: str  # the statement that prints {text}
     PRINT_HANDLE: str  # and the one that prints `{name} is` and the address in {handle}
 
-    def __init__(self, steps: Sequence[Step], watch: Watch) -> None:
+    def __init__(self, steps: Sequence[Step], watch: Watch, process: str = PARENT) -> None:
+        """It writes the steps of that one process."""
+        self.process = process
         self.final = Model(steps)  # for a macro that must look ahead
+        self.final.switch_to(process)
         self.model = Model()  # as the step that is being written leaves it
         self.leaves_objects = self.final.exit in ("alive", "in-globals")
         may_leak = self.leaves_objects or self.final.is_short_of_memory
         self.watch = replace(watch, balanced=()) if may_leak else watch
         self.inputs: dict[str, bytes] = {}
         self.paragraphs: list[Paragraph] = []
+        self.others: list[Paragraph] = []  # those of a child, which are in the same test
         self._shown = (*watch.followed, *watch.retired)
 
     def say(self, text: str) -> str:
@@ -108,6 +113,9 @@ class Writer:
     def take(self, step: Step, macros: Sequence[Any]) -> Paragraph:
         """`macros` are template modules. The first that has the step renders it."""
         entry, name = self.model.apply(step), type(step).__name__
+        if not self._is_own(entry):
+            self.paragraphs.append(Paragraph(step, ""))
+            return self.paragraphs[-1]
         macro = next((getattr(each, name) for each in macros if hasattr(each, name)), None)
         code = macro(step, entry.objects) if macro else self.refuse()
         for each in entry.expected:
@@ -119,7 +127,10 @@ class Writer:
     def add_checks(self) -> list[str]:
         """Give each paragraph its comments, and return those that come after the last."""
         said = {line[1] for each in self.paragraphs for line in _SAID.findall(each.code)}
-        expected = [*(each.expected for each in self.model.entries), ending.close(self.model)]
+        expected = [each.expected if self._is_own(each) else () for each in self.model.entries]
+        # The lines of a child follow its heading, and were given with its steps already.
+        last = takewhile(lambda each: not _is_heading(each), ending.close(self.model))
+        expected.append(tuple(last) if self.process == PARENT else ())
         texts = {
             str(record): text
             for record in _records(expected)
@@ -156,7 +167,8 @@ class Writer:
         loaders = environment().get_template("loader_checks.j2")
         ends = loaders.render(watch=watch, kinds=kinds, counted=COUNTED, destroyer=_destroyer)
         comments = [*parts.pop("closing"), *ends.strip().splitlines()]
-        written = "\n".join([*(line for each in self.paragraphs for line in each.comments), ends])
+        paragraphs = [*self.paragraphs, *self.others]
+        written = "\n".join([*(line for each in paragraphs for line in each.comments), ends])
         prefixes = [*dict.fromkeys(re.findall(r"^([A-Z][A-Z0-9_]+)[-A-Z]*:", written, re.M))]
         text = environment().get_template(frame)
         return Test(
@@ -172,6 +184,9 @@ class Writer:
             prefixes,
             self.inputs,
         )
+
+    def _is_own(self, entry: Entry) -> bool:
+        return entry.step.IN_BOTH or (entry.turn or PARENT) == self.process
 
     def _made(self, record: records.Record) -> str | None:
         """The name of the object whose creation this is, if the checks need its handle."""
@@ -197,7 +212,7 @@ class Writer:
 def can_follow(native: Native) -> bool:
     """Whether a test has its handle from the start, and the loader logs its end."""
     is_logged = any(kind == native.kind for kind, _ in calls.DESTRUCTIONS.values())
-    return native.made_by == "app" and is_logged
+    return native.made_by == "app" and is_logged and native.kind != calls.MAP
 
 
 def sentence(text: str) -> str:
@@ -233,6 +248,10 @@ def _without_prose(code: str) -> str:
 def _destroyer(kind: str) -> str:
     """The call that ends an object of this kind. zeMemFree also starts zeMemFreeExt."""
     return next(call for call, (ended, _) in calls.DESTRUCTIONS.items() if ended == kind)
+
+
+def _is_heading(expected: Expectation) -> bool:
+    return isinstance(expected, Now) and isinstance(expected.record, records.Process)
 
 
 def _records(expected: Sequence[Sequence[Expectation]]) -> Iterator[records.Record]:
