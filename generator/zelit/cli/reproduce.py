@@ -6,19 +6,14 @@ from pathlib import Path
 
 import click
 
-from zelit import progress
 from zelit.cli.case_paths import CasePath
 from zelit.cli.options import COMPLETERS, query_release, selecting
-from zelit.errors import ZelitError
-from zelit.files import write_atomically
-from zelit.reproduce import folder, report, trials
-from zelit.reproduce.report import Row
+from zelit.reproduce import folder
+from zelit.reproduce.reproduction import reproduce
 from zelit.reproduce.subject import Subject
 from zelit.runner import known
 from zelit.runner.text import one_line
 from zelit.stacks import stack
-from zelit.stacks.environment import provision
-from zelit.stacks.selection import Selection
 
 
 @click.command("reproduce")
@@ -73,50 +68,25 @@ def command(
         query_release("stack", release)
     folder.check_free(output)
 
-    trial = trials.find(subject, options, repeat)
-    progress.say(trial.observed.summary(trial.environment.stack.name))
-    title = report.title(subject, trial)
-    test = subject.test(trial.problems, report.about(trial))
-    folder.write(output, test, trial)
-
-    controls = {} if no_controls else trials.controls(trial)
-    controls |= {f"release {release}": {"stack": release} for release in releases}
-    with progress.step(f"trying {test.name}"):
-        verdict = folder.run(output, {})
-    rows = [Row.of("as above", trial, verdict)]
-    for control, changes in controls.items():
-        with progress.step(f"trying {control}"):
-            rows.append(_control(subject, trial, control, changes, output))
-    write_atomically(output / folder.REPORT, report.text(subject, trial, test, verdict, rows))
-
+    made = reproduce(
+        subject, output, options, repeat=repeat, has_controls=not no_controls, releases=releases
+    )
+    test = made.test.name
     if as_json:
         answer = {
             "case": str(subject.case),
             "finding": finding and finding.name,
-            "title": title,
-            "test": str(output / test.name),
-            "simulated": trial.observed.simulated,
-            "selection": trial.options,
-            "signature": [str(problem.signature) for problem in trial.problems],
-            "shows": verdict.shows,
-            "controls": list(map(asdict, rows[1:])),
+            "title": made.title,
+            "test": str(output / test),
+            "simulated": made.trial.observed.simulated,
+            "selection": made.trial.options,
+            "signature": [str(problem.signature) for problem in made.trial.problems],
+            "shows": made.rows[0].shows,
+            "controls": list(map(asdict, made.rows[1:])),
         }
         click.echo(json.dumps(answer, indent=1))
         return
-    click.echo(one_line(title))
-    for row in rows:
-        click.echo(one_line(f"  {row.name}: case: {row.case}; {test.name}: {row.test}"))
-    click.echo(one_line(f"{output} has {test.name}, {folder.SCRIPT} and {folder.REPORT}"))
-
-
-def _control(
-    subject: Subject, trial: trials.Trial, name: str, changes: dict[str, str], output: Path
-) -> Row:
-    """One that can't be set up is no reason to withhold the report."""
-    try:
-        environment = provision(Selection.from_options(trial.options | changes))
-        other = trials.run(subject, environment, trial.runs if trial.is_race else 1)
-    except ZelitError as error:
-        return Row(name, f"not run: {error}", "not run")
-    can_run = other.result.status.is_verdict
-    return Row.of(name, other, folder.run(output, changes) if can_run else None)
+    click.echo(one_line(made.title))
+    for row in made.rows:
+        click.echo(one_line(f"  {row.name}: the case {row.case}; {test} {row.test}"))
+    click.echo(one_line(f"{output} has {test}, {folder.SCRIPT} and {folder.REPORT}"))

@@ -33,9 +33,9 @@ class Verdict:
 
 def check_free(folder: Path) -> None:
     """Someone may have edited an earlier reproducer."""
-    for name in ("test.cpp", "test.py", SCRIPT, REPORT):
-        if (folder / name).exists():
-            raise ZelitError(f"{folder / name} is in the way: remove it, or name another folder")
+    for pattern in ("test.cpp", "test.py", SCRIPT, REPORT, "*.spv"):
+        for path in folder.glob(pattern):
+            raise ZelitError(f"{path} is in the way: remove it, or name another folder")
     folder.mkdir(parents=True, exist_ok=True)
 
 
@@ -58,6 +58,11 @@ def write(folder: Path, test: Test, trial: Trial) -> None:
     for name, content in {**test.inputs, SCRIPT: text.encode()}.items():
         write_atomically(folder / name, content)
     (folder / SCRIPT).chmod(0o755)
+
+
+def remove(folder: Path, test: Test) -> None:
+    for name in (test.name, *test.inputs):
+        (folder / name).unlink()
 
 
 def run(folder: Path, options: Mapping[str, str]) -> Verdict:

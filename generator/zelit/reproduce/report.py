@@ -17,7 +17,7 @@ from zelit.runner import known, signatures
 from zelit.runner.diagnosis import Problem
 from zelit.runner.text import last_words
 from zelit.stacks import compiler
-from zelit.trace import findings
+from zelit.trace import findings, markers
 
 _MOST_PROBLEMS = 4
 _SOURCES = {
@@ -41,38 +41,43 @@ class Row:
     def of(cls, name: str, trial: Trial, verdict: Verdict | None) -> "Row":
         result = trial.result
         if not result.status.is_verdict:
-            case = f"{result.status}: {result.summary}"
+            case = f"was not run: {result.summary}"
         elif trial.failures:
             case = f"fails in {trial.failures} of {trial.runs} runs" if trial.runs > 1 else "fails"
         else:
             case = "fails only in another way" if result.problems else "passes"
         if verdict is None:
-            return cls(name, case, "not run")
-        words = {True: "fails", False: "passes", None: f"not run: {last_words(verdict.output)}"}
+            return cls(name, case, "was not run")
+        words = {True: "fails", False: "passes", None: f"was not run: {last_words(verdict.output)}"}
         return cls(name, case, words[verdict.shows], verdict.shows)
 
 
 def title(subject: Subject, trial: Trial) -> str:
+    """A known finding's cause, without the place in the source. Else what went wrong."""
     if not trial.problems:
         return f"No fault was seen in {subject.id}"
-    first = trial.problems[0]
-    return f"{sentence(_seen(first, brief=True))}, against the rule that {RULES[first.rule].text}"
+    if cause := next(iter(_causes(subject, trial)), None):
+        return sentence(re.sub(r" \([^()]*\)[^()]*$|\.$", "", cause))
+    first, crash = trial.problems[0], trial.result.crash
+    if data := _DATA.fullmatch(first.observed):
+        what = f"`{data[3]}` holds wrong data"
+    elif first.signature.kind in (signatures.FOUND, signatures.MISSING):
+        what = f"it doesn't hold that {RULES[first.rule].text}"
+    else:
+        what = _seen(first) + (f" in {crash.library}" if crash and crash.library else "")
+    return f"{sentence(what)}, in the SYCL / Level Zero interop test {subject.case.stem}"
 
 
 def about(trial: Trial) -> str:
     """For the comment at the top of the test."""
-    rules = _rules(trial)
-    return " ".join(
-        f"Checks that {rule.text}{f' ({place})' * bool(place)}." for rule, place in rules
-    )
+    rules = _rules(trial)[:1]
+    return "".join(f"The rule: {rule.text}{f' ({place})' * bool(place)}." for rule, place in rules)
 
 
 def text(subject: Subject, trial: Trial, test: Test, verdict: Verdict, rows: Sequence[Row]) -> str:
     jinja = folder.templates()
     jinja.filters |= {"plain": _plain, "code": _code, "block": _block, "sentence": sentence}
-    jinja.filters |= {"expected": _expected, "seen": lambda problem: f"{_seen(problem)}."}
-    faults = known.findings() | known.findings(subject.suites)
-    names = [trial.result.known.get(str(problem.signature)) for problem in trial.problems]
+    jinja.filters |= {"expected": _expected, "seen": _seen}
     return jinja.get_template("report.md.j2").render(
         title=title(subject, trial),
         subject=subject,
@@ -83,7 +88,7 @@ def text(subject: Subject, trial: Trial, test: Test, verdict: Verdict, rows: Seq
         most=_MOST_PROBLEMS,
         crash=trial.result.crash,
         rules=_rules(trial),
-        causes=[faults[name].entry.reason for name in dict.fromkeys(names) if name in faults],
+        causes=_causes(subject, trial),
         inputs=" and ".join(map(_code, test.inputs)),
         compiler=compiler.describe(trial.environment.stack),
         host=f"Linux {platform.release()}, {' '.join(platform.libc_ver())}",
@@ -100,36 +105,42 @@ def _rules(trial: Trial) -> list[tuple[Rule, str | None]]:
     return found
 
 
+def _causes(subject: Subject, trial: Trial) -> list[str]:
+    """Of the known findings among the problems."""
+    faults = known.findings() | known.findings(subject.suites)
+    names = [trial.result.known.get(str(problem.signature)) for problem in trial.problems]
+    return [faults[name].entry.reason for name in dict.fromkeys(names) if name in faults]
+
+
 def _expected(problem: Problem) -> str:
+    kind = problem.signature.kind
     if data := _DATA.fullmatch(problem.expected):
-        return f"`{data[3]}` holds {data[1]}."
-    if problem.signature.kind == findings.LEAK:
-        ended = problem.signature.describe().replace(" was never ", " is ")
-        return f"{ended} by the time the process exits."
-    if problem.signature.kind in (*findings.KINDS, *signatures.ENDINGS):
-        return "the program runs to its end, and makes only valid calls."
-    return f"{_code(problem.expected)} in zelit's ledger of the calls."
+        return f"`{data[3]}` holds {data[1]}"
+    if kind == findings.LEAK:
+        return f"{problem.signature.describe().replace(' was never ', ' is ')} before the exit"
+    if kind == markers.ACCEPTED:
+        return "an exception"
+    if kind in signatures.ENDINGS:
+        return "the program runs to its end"
+    return "no such call" if kind in findings.KINDS else f"in zelit's log, `{problem.expected}`"
 
 
-def _seen(problem: Problem, *, brief: bool = False) -> str:
+def _seen(problem: Problem) -> str:
     signature = problem.signature
     if data := _DATA.fullmatch(problem.observed):
         overrun = ", and the bytes around it were overwritten" * (data[2] == "broken")
-        return f"`{data[3]}` holds {'wrong data' if brief else data[1] + overrun}"
-    if (
-        signature.kind in signatures.ENDINGS
-    ):  # its place is a line of the ledger, which the test lacks
-        return re.sub(r" before `[^`]*`", "", signature.describe()).replace(
-            "the case", "the program"
-        )
-    return signature.describe()
+        return f"`{data[3]}` holds {data[1]}{overrun}"
+    if signature.kind == signatures.FOUND:
+        return f"`{problem.observed}`"
+    # The place of an ending is a line of the ledger, which the test doesn't have.
+    return re.sub(r" before `[^`]*`", "", signature.describe()).replace("the case", "the program")
 
 
 def _plain(text: str) -> str:
     """As one line of Markdown, in which only code spans have a meaning."""
     parts = re.split(r"(`[^`|]*`)", printable(" ".join(text.split())))
     return "".join(
-        part if index % 2 else re.sub(r"[\\`*<>\[\]|&]|(?<!\w)_", r"\\\g<0>", part)
+        part if index % 2 else re.sub(r"[\\`*<>|&]|(?<!\w)_|](?=[(\[])", r"\\\g<0>", part)
         for index, part in enumerate(parts)
     )
 

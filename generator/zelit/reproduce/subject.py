@@ -19,6 +19,7 @@ from zelit.runner.result import Result
 from zelit.trace import calls, findings
 
 _UNBALANCED = (findings.LEAK, findings.DOUBLE_FREE, findings.UNKNOWN_FREE)
+_RANKS = {signatures.FOUND: 1, signatures.MISSING: 2, findings.UNRETURNED_CALL: 3}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Subject:
                 "A reproducer needs a case as a template of steps or `zelit explore` wrote it."
             )
         subject = cls(case, suites, steps, finding)
-        subject.test([])  # a refusal comes before anything is installed
+        subject.tests([])  # a refusal comes before anything is installed
         return subject
 
     @property
@@ -53,22 +54,26 @@ class Subject:
         return self.case.relative_to(self.suites).as_posix()
 
     def problems(self, result: Result) -> list[Problem]:
-        """Those of a run that are the fault, less the leaks that follow from another."""
+        """Those of a run that are the fault, each once, less the leaks that follow from another."""
         name = self.finding and self.finding.name
         own = [p for p in result.problems if name in (None, result.known.get(str(p.signature)))]
-        present = {problem.signature for problem in own}
-        return [problem for problem in own if problem.root not in present]
+        unique = {problem.signature: problem for problem in own}
+        roots = [problem for problem in unique.values() if problem.root not in unique]
+        # What the ledger found says more than a line that differs, and a crash than the call in it.
+        return sorted(roots, key=lambda problem: _RANKS.get(problem.signature.kind, 0))
 
-    def test(self, problems: list[Problem], about: str = "") -> Test:
-        """In C++, unless the program has a step that only dpctl or numba-dpex can take."""
+    def tests(self, problems: list[Problem], about: str = "") -> list[Test]:
+        """In C++ and then in Python, as far as each has the program's steps."""
         watch = self._watch(problems) if problems else Watch()
-        try:
-            return cpp.test(self.steps, watch, about)
-        except Inexpressible as lack:
+        tests, lacks = [], []
+        for language in (cpp, dpctl):
             try:
-                return dpctl.test(self.steps, watch, about)
-            except Inexpressible as other:
-                raise ZelitError(f"can't reproduce {self.id}: {lack}, and {other}") from None
+                tests.append(language.test(self.steps, watch, about))
+            except Inexpressible as lack:
+                lacks.append(str(lack))
+        if not tests:
+            raise ZelitError(f"can't reproduce {self.id}: {', and '.join(lacks)}")
+        return tests
 
     def _watch(self, problems: list[Problem]) -> Watch:
         """Only what shows these problems, so that no other fault keeps the test failing."""

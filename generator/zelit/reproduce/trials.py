@@ -1,5 +1,6 @@
 """Running the case: to find a set-up on which its fault shows, and on those that are controls."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
+from zelit.cases.source import Source
 from zelit.devices import device
 from zelit.devices.backend import INTEL
 from zelit.errors import ZelitError
 from zelit.reproduce.subject import Subject
+from zelit.runner.baseline import Scope
 from zelit.runner.case import run_case
 from zelit.runner.diagnosis import Problem
 from zelit.runner.result import Result
@@ -64,7 +67,8 @@ def find(subject: Subject, options: Mapping[str, str], repeat: int) -> Trial:
     for trial in tried:
         if trial.result.status.is_verdict:
             return trial
-    raise ZelitError(f"{subject.id} can't be run on this set-up: {tried[0].result.summary}")
+    nearest = min((trial.result for trial in tried), key=lambda result: len(result.lacks))
+    raise ZelitError(f"{subject.id} can't be run on this set-up: {nearest.summary}")
 
 
 def controls(trial: Trial) -> dict[str, dict[str, str]]:
@@ -100,19 +104,18 @@ def run(subject: Subject, environment: Environment, repeat: int) -> Trial:
 
 
 def _candidates(subject: Subject, options: Mapping[str, str]) -> Iterator[Environment]:
-    """What the options leave open, a finding's baseline fills in."""
-    if not subject.finding:
-        yield from provision(Selection.from_options(options)).each_adapter()
-        return
-    scope, chosen = subject.finding.scope, dict(options)
+    """What the options leave open, the case and a finding's baseline fill in."""
+    scope, chosen = subject.finding.scope if subject.finding else Scope(), dict(options)
     releases = [*SpecifierSet(scope.releases or "").filter(catalogue.RELEASES)]
     if scope.releases and releases:
         chosen.setdefault("stack", releases[-1])
     name = chosen.get("device", device.AUTO)
-    backend = device.backend_of(name)
-    if name == device.AUTO and not backend.is_physical and scope.driver == INTEL:
-        backend = device.EMULATED
-    is_open = backend.presets and ":" not in name and "driver" not in chosen
+    backend, card = device.backend_of(name), device.EMULATED
+    required = [*Source.read(subject.case).values("REQUIRES"), scope.device or ""]
+    needs_the_card = any(card.name in map(str.strip, re.split(",|&&", each)) for each in required)
+    if name == device.AUTO and (needs_the_card or (scope.driver == INTEL and backend.is_private)):
+        backend, name = card, card.name
+    is_open = subject.finding and backend.presets and ":" not in name and "driver" not in chosen
     for each in [f"{backend.name}:{preset}" for preset in backend.presets] if is_open else [name]:
         environment = provision(Selection.from_options(chosen | {"device": each}))
         if scope.adapter in environment.stack.adapters and "adapter" not in chosen:

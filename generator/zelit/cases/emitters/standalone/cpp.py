@@ -26,13 +26,14 @@ _STEP_FILES = ("cpp_steps.j2", "cpp_mapped_steps.j2")
 _RESERVED = {
     *("Device", "Device1", "Devices", "ZeDevice", "ZeDevice1", "ZeDriver", "Opener", "Globals"),
     *("L0", "ZE", "CGH", "I", "Data", "In", "Out", "Handle", "Pointer", "Coords", "Round"),
-    *("ZeError", "Launch", "Start", "Answer", "Base", "Size", "Fall", "OnHost", "OnDevice"),
+    *("ZeError", "Launch", "Start", "Answer", "Base", "Size", "Fall"),
     *("Board", "Note", "Peer", "Chunk", "Left", "Limit"),
 }
 
 # A test includes a header if it has a word that starts so.
 _HEADERS = {
     "level_zero/zes_api.h": r"zes[A-Z_]",
+    "level_zero/layers/zel_tracing_api.h": r"zelTracer",
     "level_zero/layers/zel_tracing_register_cb.h": r"zelTracer",
     "algorithm": r"std::(copy_n|sort|max|find)",
     "any": r"std::any",

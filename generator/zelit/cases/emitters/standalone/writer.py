@@ -34,6 +34,7 @@ COUNTED = (
 
 _LEAK_CHECKER = {"ZE_ENABLE_VALIDATION_LAYER": "1", "ZEL_ENABLE_BASIC_LEAK_CHECKER": "1"}
 _LOG = {name: value for name, value in dialects.LOADER_LOG.items() if "PATTERN" not in name}
+_NAME = r"[a-z]+[_A-Z:]|dpctl|libsycl|numba"
 _SAID = re.compile(r"^( *)\0(.*)\0\n?", re.MULTILINE)
 
 
@@ -217,7 +218,7 @@ def can_follow(native: Native) -> bool:
 
 def sentence(text: str) -> str:
     """With a capital, unless it starts with a name from the API."""
-    return text if re.match(r"[a-z]+[_A-Z]", text) else text[:1].upper() + text[1:]
+    return text if re.match(_NAME, text) else text[:1].upper() + text[1:]
 
 
 def helpers(template: str, code: str) -> list[str]:

@@ -1,0 +1,133 @@
+"""`zelit reproduce`, and the scripts that it writes."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from zelit.program import steps_file
+from zelit.program.steps.buffers import MakeBuffer
+from zelit.program.steps.contexts import CreateContext, DefaultContext
+from zelit.program.steps.memory import Alloc
+from zelit.reproduce import report
+from zelit.resources import SUITES
+
+CASE = SUITES / "buffer-ownership/used/transfer-host.py"
+SHOWS, ABSENT = 1, 0
+
+
+@pytest.fixture
+def reproduce(zelit, tmp_path):
+    """reproduce(what, *options): its answer, with the `folder` and its script as `run`."""
+    folder = tmp_path / "for upstream, 100%s"
+
+    def write(what, *options, controls=False):
+        quick = ["--repeat=1", *["--no-controls"] * (not controls)]
+        done = zelit(
+            "reproduce", what, "--device=reference", *quick, *options, "-o", folder, "--json"
+        )
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) | {"folder": folder, "run": run}
+
+    def run(*options):
+        done = subprocess.run([folder / "run.sh", *options], capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    return write
+
+
+@pytest.mark.icpx
+@pytest.mark.parametrize(
+    ("finding", "where", "evidence", "elsewhere"),
+    [
+        ("kept-queue-used-late", [], "zeCommandListHostSynchronize", "--adapter=v1"),
+        ("sub-device-launch-refused", [], "UR_RESULT_ERROR_INVALID_DEVICE", "--adapter=v1"),
+        ("buffer-needs-peer-access", [], "UR_RESULT_ERROR_UNSUPPORTED_FEATURE", "--adapter=v1"),
+        ("available-event-ignored", [], "buffer: [223, 226", "--device=reference:integrated"),
+        ("copy-across-contexts", [], "another context's memory", "--device=reference:discrete"),
+        pytest.param(
+            *("event-transfer-leaks", ["--stack=2025.3.3"], "zeEventDestroy", "--stack=2026.2.1"),
+            marks=pytest.mark.stacks,
+        ),
+    ],
+)
+def test_a_findings_test_fails_and_passes_where_the_fault_is_absent(
+    reproduce, finding, where, evidence, elsewhere
+):
+    made = reproduce(finding, *where)
+    assert made["shows"] and made["test"].endswith("test.cpp")
+    assert "zelit" not in (made["folder"] / "test.cpp").read_text()
+    output = re.search(r"## To reproduce.*## Versions", report_of(made), re.DOTALL)[0]
+    assert evidence in output
+    status, output = made["run"](elsewhere)
+    assert status == ABSENT, output
+
+
+@pytest.mark.icpx
+@pytest.mark.emulated
+def test_the_report_of_a_leak_with_its_controls(reproduce):
+    made = reproduce("host-transfer-leaks", controls=True)
+    assert made["signature"] == ["leak of memory"]
+    assert [each["shows"] for each in made["controls"]] == [False, True]
+    for part in (
+        "# The discrete buffer honours ownership only when it has a device pointer\n",
+        "SIMULATED: the reference device ran this on the CPU, and no GPU took part",
+        "frees the allocation. See sycl_ext_oneapi_backend_level_zero, section 4.3.",
+        "Observed: allocation `memory` was never freed.",
+        "---> LEAK = 1",
+        "| SYCL runtime | 2026.2.1 |\n| Level Zero adapter | v2 |",
+        "| the other adapter, v1 | passes | passes |",
+        "| the other driver, Intel's driver on an emulated card | fails | fails |",
+    ):
+        assert part in report_of(made)
+
+
+def test_a_fault_of_dpctls_gets_a_test_in_python(reproduce):
+    made = reproduce("profiling-refusal-lost", "--adapter=v2")
+    assert made["shows"] and not (made["folder"] / "test.cpp").exists()
+    assert "zelit" not in (made["folder"] / "test.py").read_text()
+    assert "submit is 0" in report_of(made) and "a rule of zelit's own" in report_of(made)
+
+
+@pytest.mark.emulated
+@pytest.mark.icpx
+def test_a_fault_that_cpp_doesnt_show_is_in_python_alone(reproduce):
+    made = reproduce("failed-copy-ignored", "--device=emulated")
+    assert made["shows"] and [*made["folder"].glob("test.*")] == [made["folder"] / "test.py"]
+
+
+def test_a_case_that_passes_gets_a_test_that_passes_and_a_report_that_says_so(reproduce):
+    made = reproduce("usm/imported/shared-through-context.py", "--adapter=v2")
+    assert (made["shows"], made["signature"]) == (False, [])
+    assert "The case didn't show a fault on this set-up" in report_of(made)
+    test = made["folder"] / "test.py"
+    test.write_text(test.read_text().replace("    free(home, memory)\n", ""))
+    status, output = made["run"]()
+    assert status == SHOWS and "LEAK = 1" in output
+
+
+def test_what_cant_be_reproduced_is_refused_with_its_cause(zelit, own_suite, tmp_path):
+    def refusal(what, folder=tmp_path / "out"):
+        done = zelit("reproduce", what, "-o", folder)
+        assert done.returncode == 2 and not (tmp_path / "out").exists()
+        return done.stderr
+
+    case = own_suite / "mine.py"
+    case.write_text(CASE.read_text().replace("3, 100", "3, 101"))
+    assert "written or edited by hand" in refusal(case)
+    steps = [DefaultContext("first", cached=True), CreateContext("home"), Alloc("memory", "home")]
+    steps_file.beside(case).write_text(steps_file.text([*steps, MakeBuffer("buffer", "memory")]))
+    assert re.search("the step DefaultContext .*, and .* the step MakeBuffer", refusal(case))
+    shutil.copy(CASE, tmp_path / "test.cpp")
+    assert "test.cpp is in the way" in refusal(CASE, tmp_path)
+
+
+def test_text_from_a_run_stays_text_in_the_report():
+    assert report._plain("a|b <i> *c* [d](e) `f_g`\n# h") == r"a\|b \<i\> \*c\* [d\](e) `f_g` # h"
+    assert report._block("```\n\x1b") == "````\n```\n\\x1b\n````"
+
+
+def report_of(made):
+    return (made["folder"] / "report.md").read_text()
