@@ -14,7 +14,7 @@ from zelit.stacks.stack import Stack
 
 _NEW_IMAGE_TABLE = Version("2026.0")  # see tools/device_images/
 _HOST_HEADER = Path("/usr/include/level_zero/ze_api.h")
-_NEWEST_CALL = b"zeCommandListGetContextHandle"  # that a reproducer makes
+_NEW_ENOUGH = b"ZE_API_VERSION_1_9"
 
 _SCRIPT = """\
 #!/bin/sh
@@ -77,7 +77,7 @@ def _release(stack: Stack) -> str:
 
 def _level_zero_headers() -> list[str]:
     """The arguments for Debian unstable's, unless the host's are new enough."""
-    if _HOST_HEADER.exists() and _NEWEST_CALL in _HOST_HEADER.read_bytes():
+    if _HOST_HEADER.exists() and _NEW_ENOUGH in _HOST_HEADER.read_bytes():
         return []
     try:
         return [f"-isystem{debian.unpack(['libze-dev'])}/usr/include"]
