@@ -55,6 +55,7 @@ def pytest_xdist_auto_num_workers(config):
 
 
 def pytest_configure(config):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start of zelit compiles its source
     # A background job ignores these, and so would every program that the tests send them to.
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_IGN:
