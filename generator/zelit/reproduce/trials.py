@@ -21,6 +21,7 @@ from zelit.runner.setting import Setting
 from zelit.runner.status import Status
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment, provision
+from zelit.stacks.features import NUMBA_DPEX
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
@@ -106,14 +107,17 @@ def run(subject: Subject, environment: Environment, repeat: int) -> Trial:
 def _candidates(subject: Subject, options: Mapping[str, str]) -> Iterator[Environment]:
     """What the options leave open, the case and a finding's baseline fill in."""
     scope, chosen = subject.finding.scope if subject.finding else Scope(), dict(options)
+    required = [*Source.read(subject.case).values("REQUIRES"), scope.device or ""]
+    features = {term.strip() for each in required for term in re.split(",|&&", each)}
+    if NUMBA_DPEX in features:
+        chosen.setdefault("stack", catalogue.NUMBA_DPEX_RELEASE)
     releases = [*SpecifierSet(scope.releases or "").filter(catalogue.RELEASES)]
     if scope.releases and releases:
         chosen.setdefault("stack", releases[-1])
     name = chosen.get("device", device.AUTO)
     backend, card = device.backend_of(name), device.EMULATED
-    required = [*Source.read(subject.case).values("REQUIRES"), scope.device or ""]
-    needs_the_card = any(card.name in map(str.strip, re.split(",|&&", each)) for each in required)
-    if name == device.AUTO and (needs_the_card or (scope.driver == INTEL and backend.is_private)):
+    needs_the_card = card.name in features or (scope.driver == INTEL and not backend.is_physical)
+    if name == device.AUTO and needs_the_card:
         backend, name = card, card.name
     is_open = subject.finding and backend.presets and ":" not in name and "driver" not in chosen
     for each in [f"{backend.name}:{preset}" for preset in backend.presets] if is_open else [name]:
