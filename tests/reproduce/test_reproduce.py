@@ -2,16 +2,20 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pytest
 
+from zelit.cases import suite
+from zelit.cases.family import variants
+from zelit.errors import ZelitError
 from zelit.program import steps_file
 from zelit.program.steps.buffers import MakeBuffer
 from zelit.program.steps.contexts import CreateContext, DefaultContext
 from zelit.program.steps.memory import Alloc
 from zelit.reproduce import report
+from zelit.reproduce.folder import check_free
+from zelit.reproduce.subject import Subject
 from zelit.resources import SUITES
 
 CASE = SUITES / "buffer-ownership/used/transfer-host.py"
@@ -108,20 +112,39 @@ def test_a_case_that_passes_gets_a_test_that_passes_and_a_report_that_says_so(re
     assert status == SHOWS and "LEAK = 1" in output
 
 
-def test_what_cant_be_reproduced_is_refused_with_its_cause(zelit, own_suite, tmp_path):
-    def refusal(what, folder=tmp_path / "out"):
-        done = zelit("reproduce", what, "-o", folder)
-        assert done.returncode == 2 and not (tmp_path / "out").exists()
-        return done.stderr
-
+def test_a_case_with_no_program_or_a_step_that_no_language_has_is_refused(own_suite):
     case = own_suite / "mine.py"
     case.write_text(CASE.read_text().replace("3, 100", "3, 101"))
-    assert "written or edited by hand" in refusal(case)
+    with pytest.raises(ZelitError, match="written or edited by hand"):
+        Subject.of(case, None)
     steps = [DefaultContext("first", cached=True), CreateContext("home"), Alloc("memory", "home")]
     steps_file.beside(case).write_text(steps_file.text([*steps, MakeBuffer("buffer", "memory")]))
-    assert re.search("the step DefaultContext .*, and .* the step MakeBuffer", refusal(case))
-    shutil.copy(CASE, tmp_path / "test.cpp")
-    assert "test.cpp is in the way" in refusal(CASE, tmp_path)
+    with pytest.raises(ZelitError, match=r"the step DefaultContext .*, and .* the step MakeBuffer"):
+        Subject.of(case, None)
+
+
+def test_an_earlier_reproducer_is_not_overwritten(tmp_path):
+    (tmp_path / "test.cpp").touch()
+    with pytest.raises(ZelitError, match=r"test\.cpp is in the way"):
+        check_free(tmp_path)
+
+
+def test_a_copy_of_a_case_has_its_program_however_it_was_saved(own_suite):
+    case, lines = own_suite / "copy.py", CASE.read_text().splitlines()
+    case.write_bytes(" \r\n".join(["", *lines]).encode("utf-8-sig"))
+    assert Subject.of(case, None).steps == suite.program(CASE.relative_to(SUITES).as_posix())
+
+
+def test_a_case_from_a_template_of_the_users_has_its_program(own_suite, tmp_path):
+    family = tmp_path / "it's mine/mine"
+    family.mkdir(parents=True)
+    (family / "family.toml").write_text('format = 1\n[[cases]]\ntemplate = "a.py.j2"\nname = "a"\n')
+    (family / "a.py.j2").write_text('{{ CreateContext("home") }}')
+    (variant,) = variants(family.parent)
+    header = suite._header(variant, family.parent, own_suite)
+    case = own_suite / "a.py"
+    case.write_text(suite._renderer(family.parent, []).render(variant, header))
+    assert Subject.of(case, None).steps == (CreateContext("home"),)
 
 
 def test_text_from_a_run_stays_text_in_the_report():

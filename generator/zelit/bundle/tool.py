@@ -14,6 +14,7 @@ _SOURCES = (
     "tools/backtrace",
     "tools/bridge",
     "tools/card",
+    "tools/device_images",
     "tools/opencl",
     "tools/refdev",
     "tools/relaunch",

@@ -89,8 +89,8 @@ def program(case_id: str) -> tuple[Step, ...]:
 
 
 def program_of(case: Path, output: Path) -> tuple[Step, ...]:
-    """The steps of a case in the suite `output`, if it is just as a template of steps wrote it."""
-    text = read_text(case)
+    """The steps of a case in the suite `output`, if it is as a template of steps wrote it."""
+    text = "\n".join(map(str.rstrip, read_text(case).strip().splitlines()))
     header = _HEADER.match(text)
     if not header:
         return ()
@@ -98,8 +98,8 @@ def program_of(case: Path, output: Path) -> tuple[Step, ...]:
     for variant in family.variants(folder):
         if variant.id == header["id"]:
             renderer = _renderer(folder, load_all(output))
-            is_unchanged = renderer.render(variant, _header(variant, folder, output)) == text
-            return renderer.steps(variant) if is_unchanged else ()
+            written = renderer.render(variant, _header(variant, folder, output))
+            return renderer.steps(variant) if written.split() == text.split() else ()
     return ()
 
 

@@ -96,12 +96,12 @@ def text(subject: Subject, trial: Trial, test: Test, verdict: Verdict, rows: Seq
     )
 
 
-def _rules(trial: Trial) -> list[tuple[Rule, str | None]]:
-    """Those that are broken, each with where it is written. zelit's own are nowhere."""
+def _rules(trial: Trial) -> list[tuple[Rule, str]]:
+    """Those that are broken, each with where it is written. Most of zelit's own are nowhere."""
     found = []
     for name in dict.fromkeys(problem.rule for problem in trial.problems):
-        rule, source = RULES[name], _SOURCES.get(name[0])
-        found.append((rule, source and source.format(rule.section or "").removesuffix(", ")))
+        place = _SOURCES.get(name[0], "{}").format(RULES[name].section or "")
+        found.append((RULES[name], place.removesuffix(", ")))
     return found
 
 

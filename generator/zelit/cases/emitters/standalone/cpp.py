@@ -5,10 +5,10 @@ cpp_steps.j2 has each step's statements, and cpp_helpers.j2 the functions that t
 
 import re
 import subprocess
-import sysconfig
 from collections.abc import Callable, Sequence
 from itertools import accumulate, count
-from pathlib import Path
+
+import clang_format
 
 from zelit.cases.emitters.standalone.writer import Paragraph, Test, Watch, Writer, helpers, module
 from zelit.program import work
@@ -88,8 +88,11 @@ def test(steps: Sequence[Step], watch: Watch | None = None, about: str = "") -> 
 def formatted(text: str) -> str:
     """In LLVM's style, which leaves the lines for lit and FileCheck whole."""
     style = "{BasedOnStyle: LLVM, SortIncludes: Never, CommentPragmas: '^ [A-Z][-A-Z0-9_]+:'}"
-    program = Path(sysconfig.get_path("scripts"), "clang-format")
-    command = [str(program), f"--style={style}", "--assume-filename=test.cpp"]
+    command = [
+        clang_format.get_executable("clang-format"),
+        f"--style={style}",
+        "--assume-filename=test.cpp",
+    ]
     return subprocess.check_output(command, input=text, encoding="utf-8")
 
 
