@@ -19,6 +19,7 @@ OPTIONAL = {
     "browser": "needs chromium and chromedriver",
     "dpex": "installs numba-dpex, 2.7 GB",
     "emulated": "fetches Intel's driver from Debian, and builds the emulated card",
+    "exploring": "explores for a minute",
     "gpu_compiler": "needs spirv-val and ocloc",
     "stacks": "installs other stacks and loaders",
     "setup": "starts from an empty cache",

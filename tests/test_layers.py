@@ -13,9 +13,9 @@ from zelit.resources import PACKAGE, ROOT
 # The modules at the package's top lie under every layer.
 BASE = "*.py"
 LAYERS = [
-    *("cli", "selftest", "sweep", "probe", "triage", "remote", "bundle", "tracing", "explain"),
-    *("reproduce", "runner", "cases", "program", "profiles", "stacks", "devices", "install"),
-    *("harness", "trace", "ze"),
+    *("cli", "selftest", "explore", "sweep", "probe", "triage", "remote", "bundle", "tracing"),
+    *("explain", "reproduce", "runner", "cases", "program", "profiles", "stacks", "devices"),
+    *("install", "harness", "trace", "ze"),
     BASE,
 ]
 THIRD_PARTY = {

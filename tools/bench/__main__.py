@@ -9,6 +9,7 @@ import click
 import commands
 import diff
 import explain
+import explore
 import tracing
 
 from zelit import progress
@@ -20,6 +21,7 @@ _SECTIONS = {
     "first-run": cases.first_run,
     "diff": diff.rows,
     "explain": explain.rows,
+    "explore": explore.rows,
     "generate": commands.generate,
     "help": commands.usage,
     "tracing": tracing.cost,

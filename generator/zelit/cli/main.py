@@ -14,6 +14,7 @@ _COMMANDS = {
     "generate": "Render the suites from the templates.",
     "selftest": "Plant each fault, and list the cases that caught it.",
     "sweep": "Run a case with each of its allocations failing in turn.",
+    "explore": "Run random programs, and shrink each failure to a case.",
     "accept": "Put a run's failures into the baseline.",
     "explain": "Say what a log that someone sent shows.",
     "trace": "Run any program, and say what its trace shows.",

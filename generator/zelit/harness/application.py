@@ -124,6 +124,9 @@ class Application:
         if self._is_abandoned:
             return
         self.release_handles()  # a buffer holds on to every context that it was used in
+        # A queue remembers its last work, and so the contexts whose work that waited for.
+        for context in self._contexts:
+            context.drop_queue()
         # So do the runtime's own commands for cross-context waits, after their work is done.
         # Nothing in SYCL waits for them to go: see late-context-use in docs/findings.md.
         wait_until_settled()

@@ -12,11 +12,12 @@ from zelit.program.model import PARENT, Model
 from zelit.program.objects import Context, Handle, Native, View
 from zelit.program.step import Refusal, Step, require
 from zelit.program.steps.contexts import Group
-from zelit.program.steps.events import EndBlock, MakeEvent, Open, Signal, Wait
-from zelit.program.steps.handles import Destroy, Release, drop, untracked
+from zelit.program.steps.events import EndBlock, Event, MakeEvent, Open, Signal, Wait
+from zelit.program.steps.handles import Destroy, Release, drop, is_yet_to_be_signalled, untracked
 from zelit.program.steps.ipc import CloseIpc
 from zelit.program.steps.mapped import MAPPING_KINDS
 from zelit.program.steps.memory import Allocation, Free, Print, PrintKept
+from zelit.program.steps.modules import launched_on
 from zelit.program.steps.pools import AsyncFree, AsyncUsm, Pool, Pooled, ReleasePool
 from zelit.program.steps.process import NO_POOLING
 from zelit.program.steps.profiling import Drain, Timer
@@ -58,7 +59,8 @@ def clean_up(model: Model) -> Iterator[Step]:
             yield Drain(timer.name)
     kept = [each for native in (*_left(model), *untracked(model)) for each in native.work]
     for queue in (*model.alive(Queue), *model.alive(Context)) if model.has_sycl else ():
-        if any(each in kept or each.is_free for each in work.pending(queue.wrapper.work)):
+        holds_up = any(k.may_linger and k.parent.owner == "app" for k in launched_on(model, queue))
+        if holds_up or any(e in kept or e.is_free for e in work.pending(queue.wrapper.work)):
             yield Wait(queue.name)
     for memory in model.alive(AsyncUsm):
         yield AsyncFree(memory.name)
@@ -66,6 +68,9 @@ def clean_up(model: Model) -> Iterator[Step]:
         yield Wait(next(each.name for each in queues if each.wrapper is memory.queue.wrapper))
     for pool in model.alive(Pool):
         yield ReleasePool(pool.name)
+    for event in model.alive(Event):
+        if is_yet_to_be_signalled(event):
+            yield Wait(event.name)
     while steps := _next_steps(model):
         yield from steps
 

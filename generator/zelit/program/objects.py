@@ -78,6 +78,12 @@ class Storage(Native):
         self.contents = contents
         self.count = contents.values.size
         self.visited: list[Context] = []  # the other contexts that its buffer was used in
+        self.carriers: list[Wrapper] = []  # the queues on which the runtime may move its data
+
+    @property
+    def in_the_way(self) -> list[Work]:
+        """All that a use of it may wait for."""
+        return [*self.work, *(each for queue in self.carriers for each in queue.work)]
 
 
 class Lifetime(NamedTuple):

@@ -24,6 +24,7 @@ class Work:
     records: list[Later] = field(default_factory=list)  # of a launch that the runtime may put off
     is_deferred: bool = False  # it may reach the driver only after its call has returned
     is_free: bool = False  # it is an async_free, which its pool must outlast
+    on_host: bool = False  # it is a host task
     is_done: bool = False
 
 

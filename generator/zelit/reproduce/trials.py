@@ -21,7 +21,7 @@ from zelit.runner.setting import Setting
 from zelit.runner.status import Status
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment, provision
-from zelit.stacks.features import NUMBA_DPEX
+from zelit.stacks.features import NUMBA_DPEX, REPEATED
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
@@ -92,6 +92,7 @@ def run(subject: Subject, environment: Environment, repeat: int) -> Trial:
     observed = observe(environment)
     environment = environment.with_options(adapter=observed.adapter)
     setting, results = Setting.of(environment, observed, subject.suites), []
+    setting.features.add(REPEATED)
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(repeat):
             results.append(run_case(subject.case, setting, Path(folder, "log"), case_id=subject.id))

@@ -124,6 +124,13 @@ class Baseline:
             for entry in entries
         ]
 
+    @property
+    def findings(self) -> set[str]:
+        """The names of the known faults of this set-up."""
+        # A later entry overrides an earlier one, as in `expectation`.
+        parts = {(c, p): e for e in self._entries for c in e.cases for p in e.signature}
+        return {entry.finding for entry in parts.values() if entry.finding and not entry.fixed}
+
     def expectation(self, case_id: str) -> Expectation:
         entries: dict[str, Entry] = {}
         for entry in self._entries:

@@ -17,6 +17,7 @@ from zelit.runner.setting import Setting
 from zelit.runner.text import one_line, printable
 from zelit.stacks import libraries
 from zelit.stacks.environment import Environment, provision
+from zelit.stacks.features import REPEATED
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
@@ -49,6 +50,9 @@ def configure(config: Any, lit_config: Any, suites: Path) -> None:
 def _configure(config: Any, lit_config: Any, suites: Path) -> None:
     closing, observed = _start(lit_config)
     settings = [Setting.of(*each, suites) for each in observed]
+    repeat = _count(lit_config.params, "repeat", "a number of runs of each case")
+    for setting in settings if repeat > 1 else ():
+        setting.features.add(REPEATED)
     config.name = "zelit-SIMULATED" if closing.run.record.simulated else "zelit"  # for JUnit
     config.suffixes = [".py"]
     listing = Path(name).absolute() if (name := lit_config.params.get("listing")) else None
@@ -60,7 +64,7 @@ def _configure(config: Any, lit_config: Any, suites: Path) -> None:
         listing,
         only_smoke=_switch(lit_config.params, SMOKE, default=False),
         is_fast=_switch(lit_config.params, _FAST_PATH, default=True),
-        repeat=_count(lit_config.params, "repeat", "a number of runs of each case"),
+        repeat=repeat,
     )
     # lit keeps its record of times and failures here, which orders the next run.
     config.test_exec_root = str(cache.scratch(f"lit/{cache.digest([str(suites)])}"))

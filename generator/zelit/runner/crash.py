@@ -1,12 +1,14 @@
 """What a case's trace shows of a crash: its native backtrace, and the library at fault."""
 
 import ctypes
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from zelit.install import native
 from zelit.resources import TOOLS
+from zelit.runner import symbols
 from zelit.trace import dialects
 
 ENTRY = "backtrace/handler"  # in the cache
@@ -29,10 +31,7 @@ class Crash:
     @classmethod
     def of(cls, trace: bytes) -> "Crash":
         """It has no frames if the process was killed, or died before it came to `case()`."""
-        frames = [
-            (Path(dialects.plain(file)).name, offset.decode(), _demangled(symbol))
-            for file, offset, symbol in _FRAME.findall(trace)
-        ]
+        frames = [_frame(*each) for each in _FRAME.findall(trace)]
         suspect = next((name for name, _, _ in frames if not name.startswith(_BYSTANDERS)), None)
         lines = map(dialects.plain, without_backtrace(trace).splitlines())
         return cls(
@@ -51,6 +50,12 @@ def handler() -> Path:
 
 def without_backtrace(trace: bytes) -> bytes:
     return _FRAME.sub(b"", trace)
+
+
+def _frame(file: bytes, offset: bytes, symbol: bytes) -> tuple[str, str, str]:
+    """The handler knows only the functions that a library exports."""
+    symbol = symbol or symbols.function_at(Path(os.fsdecode(file)), int(offset, 16))
+    return Path(dialects.plain(file)).name, offset.decode(), _demangled(symbol)
 
 
 def _demangled(symbol: bytes) -> str:

@@ -10,10 +10,11 @@ import re
 import shlex
 import signal
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from inspect import GEN_CLOSED, getgeneratorstate
 from pathlib import Path
+from typing import TypeVar
 
 from zelit.cases.source import Source
 from zelit.runner import checks, parents
@@ -21,6 +22,8 @@ from zelit.runner.commands import Command, Execution, filter_trace
 from zelit.runner.setting import Setting
 from zelit.runner.supervisor import CAPTURED, Process
 from zelit.trace.ledger import Ledger
+
+_T = TypeVar("_T")
 
 _WITH_SYCL, _WITHOUT_SYCL = "zelit.harness.application", "zelit.harness.raw.application"
 
@@ -56,9 +59,12 @@ class Pipelines:
         self, case: Path, setting: Setting, trace: Path, folder: Path, timeout: float
     ) -> Execution:
         """Start the case in `folder`. As in a shell, a line that fails is the last."""
-        ledger, deadline = Ledger(), time.monotonic() + timeout
-        ledger_of = partial(filter_trace, ["--save", str(trace)], ledger=ledger)
-        status, lines = self._run_case(case, setting, ledger_of, folder, deadline)
+        ledger = Ledger()
+
+        def ledger_of(_: Process, output: Iterator[bytes]) -> Command:
+            return filter_trace(["--save", str(trace)], output, ledger=ledger)
+
+        status, lines = self.watch(case, setting, folder, timeout, ledger_of)
         assignments = [f"{name}={value}" for name, value in self.variables.items()]
         words = ["env", *assignments, str(setting.environment.python), "-P", str(case)]
         if status is None:
@@ -73,33 +79,38 @@ class Pipelines:
                 return Execution(commands, succeeded=False, ledger=ledger)
         return Execution(commands, succeeded=True, ledger=ledger)
 
-    def _run_case(
+    def watch(
         self,
         case: Path,
         setting: Setting,
-        ledger_of: Callable[[Iterable[bytes]], Command],
         folder: Path,
-        deadline: float,
-    ) -> tuple[int | None, Command]:
-        """The case's exit status, or None if it timed out, and its ledger."""
+        timeout: float,
+        read: Callable[[Process, Iterator[bytes]], _T],
+    ) -> tuple[int | None, _T]:
+        """The case's exit status, or None if it timed out, and what `read` made of its output.
+
+        `read` also gets the process whose deadline holds.
+        """
+        deadline = time.monotonic() + timeout
         python, variables = setting.environment.python, setting.variables | self.variables
         module = _harness_of(self.source)
         loads = [module, *_opencl_runtime(setting.environment.device.variables)] if module else []
         if loads and (parent := parents.find(python, loads, variables, deadline)):
             status = None
             try:
-                ledger = ledger_of(parent.fork(case, folder, variables))
+                made = read(parent.process, parent.fork(case, folder, variables))
                 status = parent.wait()
             finally:
                 if status is None:
                     parent.close()
-            return status, ledger
+            return status, made
         with Process([python, "-P", case], variables, cwd=folder, **CAPTURED) as process:
             process.deadline = deadline
-            ledger = ledger_of(data for _, data in process.read(process.output))
-            if ledger.status:  # nobody reads on, so it would block
-                return -signal.SIGPIPE, ledger
-            return process.wait(), ledger
+            output = (data for _, data in process.read(process.output))
+            made = read(process, output)
+            if getgeneratorstate(output) != GEN_CLOSED:  # nobody reads on, so it would block
+                return -signal.SIGPIPE, made
+            return process.wait(), made
 
 
 def _harness_of(source: Source) -> str | None:

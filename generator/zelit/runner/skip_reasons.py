@@ -17,6 +17,7 @@ def by_feature(observed: Observation, options: str) -> dict[str, str]:
         ASYNC_SUBMIT: "UR_L0_SERIALIZE or ZE_SERIALIZE makes each submission wait: unset it",
         features.INDEPENDENT_GATES: "a list that waits for an event holds up the device's other "
         "lists, which would hide a runtime that forgot to wait",
+        features.REPEATED: "it is a race, so one run shows little: give it --repeat 50",
         TWO_DEVICES: "there is one device only",
         features.PEER_ACCESS: apart if len(observed.devices) > 1 else "it has no peer",
         features.IMAGES: "the device has no images: zeDeviceGetImageProperties gives no size",

@@ -44,7 +44,7 @@ class Process:
         """`options` are those of subprocess.Popen."""
 
         def in_child() -> None:
-            end_with_parent()
+            _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
             before_exec()
 
         try:
@@ -119,10 +119,6 @@ class Process:
             self.wait()
         if self._child.stdout:
             self._child.stdout.close()
-
-
-def end_with_parent() -> None:
-    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def kill_family(pid: int) -> None:

@@ -53,6 +53,15 @@ def error(cause: str) -> Result:
     return Result(Status.ERROR, summary, summary)
 
 
+def of_the_card(trace: bytes) -> Result | None:
+    """If the emulated card gave up, whatever the case did after that counts for nothing."""
+    notes = _card_notes(trace)
+    if cause := notes.get("error"):
+        return error(f"the emulated card: {cause}")
+    reason = notes.get("unsupported")
+    return Result(Status.UNSUPPORTED, reason, reason) if reason else None
+
+
 @dataclass(frozen=True)
 class Judge:
     case_id: str
@@ -67,13 +76,9 @@ class Judge:
                 failed = error(f"the ledger failed: {last_words(command.stderr)}")
                 return replace(failed, is_unsaved="--save" in command.words)
         trace = self.trace.read_bytes() if self.trace.exists() else None
-        notes = _card_notes(trace or b"")
-        # Whatever the case did after that, it did on a card that had gone wrong.
-        if cause := notes.get("error"):
-            failed = error(f"the emulated card: {cause}")
-            return replace(failed, message=f"{failed.message}\n{message.list_facts(self._facts())}")
-        if reason := notes.get("unsupported"):
-            return Result(Status.UNSUPPORTED, reason, reason)
+        if gave_up := of_the_card(trace or b""):
+            facts = f"\n{message.list_facts(self._facts())}" * (gave_up.status == Status.ERROR)
+            return replace(gave_up, message=gave_up.message + facts)
         if stray := _STRAY_EXCEPTION.search((trace or b"").partition(markers.TAG.encode())[0]):
             said = stray[0].decode(errors="replace").rstrip(":")
             return error(f"before `case()`, Python printed an exception and went on: {said}")
@@ -87,7 +92,7 @@ class Judge:
         diagnosis = Diagnosis(self.source, without_backtrace(trace), prefix, status)
         if execution.succeeded and not diagnosis.problems:  # the case checks for its findings
             return self._success()
-        remarks = {"page fault": notes["page fault"]} if "page fault" in notes else {}
+        remarks = {kind: text for kind, text in _card_notes(trace).items() if kind == "page fault"}
         crash = Crash.of(trace) if status and status < 0 else None
         return self._failure(execution, diagnosis, crash, remarks)
 
@@ -95,8 +100,12 @@ class Judge:
     def _expected(self) -> Expectation:
         return self.setting.baseline.expectation(self.case_id)
 
+    def _unmet(self, signature: Sequence[str]) -> list[str]:
+        is_race = features.REPEATED in re.split(r"[, ]+", " ".join(self.source.values("REQUIRES")))
+        return [] if is_race else self._expected.unmet(signature)
+
     def _success(self) -> Result:
-        if unmet := list(self._expected.entries):
+        if unmet := self._unmet([]):
             return self._unexpected_pass(unmet, [])
         return Result(Status.PASS, message=message.list_facts(self._facts()))
 
@@ -121,7 +130,7 @@ class Judge:
         excusable = status != Status.ERROR
         excused = [part for part in signature if excusable and expected.excuses(part, crash)]
         news = [problem for problem in problems if str(problem.signature) not in excused]
-        unmet = expected.unmet(signature)
+        unmet = self._unmet(signature)
         if unmet and not news:
             return self._unexpected_pass(unmet, problems)
         if len(news) < len(problems):

@@ -7,6 +7,7 @@ from zelit.devices import device
 
 TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-submit"
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
+REPEATED = "repeated"  # a case of a race requires it, and may pass whatever the baseline says
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
 MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 INDEPENDENT_GATES = "independent-gates"
@@ -34,7 +35,7 @@ OBSERVED = (
 )
 # A case that lacks only these applies to the device, and couldn't be tested on it.
 OF_THE_SET_UP = (PROFILE, TRACE_VALUES, ASYNC_SUBMIT, MEMORY_MODULES, FREE_MEMORY)
-ALL = (*OBSERVED, PROFILE, NUMBA_DPEX)
+ALL = (*OBSERVED, PROFILE, NUMBA_DPEX, REPEATED)
 
 
 def strangers(expression: str, known: tuple[str, ...]) -> Iterator[str]:

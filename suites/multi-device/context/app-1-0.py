@@ -10,7 +10,8 @@ with case() as t:
     # CHECK: create group context by=app
     # CHECK: devices device0 device1 of=group
     group = peers.context(t, "group", [1, 0], made_by="app")
-    on1, on0 = peers.queues(group)
+    on1 = group.new_queue("on1", device=t.device(1))
+    on0 = group.new_queue("on0", device=t.device(0))
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory1 device in=group on=device1 within=scratch

@@ -10,7 +10,7 @@ with case() as t:
     # CHECK: native group is context#{{[0-9]+}} context
     # CHECK: devices device1 of=group
     group = peers.context(t, "group", [1], made_by="runtime")
-    (on1,) = peers.queues(group)
+    on1 = group.new_queue("on1", device=t.device(1))
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.
     # CHECK: usm memory1 device in=group on=device1 within=scratch

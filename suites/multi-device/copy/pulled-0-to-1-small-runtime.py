@@ -10,7 +10,8 @@ with case() as t:
     # CHECK: native group is context#{{[0-9]+}} context
     # CHECK: devices device0 device1 of=group
     group = peers.context(t, "group", [0, 1], made_by="runtime")
-    on0, on1 = peers.queues(group)
+    on0 = group.new_queue("on0", device=t.device(0))
+    on1 = group.new_queue("on1", device=t.device(1))
     peers.enable_access(on1, on0)
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.

@@ -1,7 +1,7 @@
 # Generated from templates/numba-dpex/live.py.j2; edit that, then run `zelit generate`.
 # CASE: numba-dpex/one-context/command-queue-device-pooling-on.py
 # PARAMS: contexts=one-context queue=command-queue memory=device pooling=on
-# REQUIRES: device-usm, numba-dpex, trace-values
+# REQUIRES: device-usm, numba-dpex, v1, trace-values
 # RUN: env UR_L0_DEBUG=1 %dpex-python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -1,7 +1,7 @@
 # Generated from templates/numba-dpex/live.py.j2; edit that, then run `zelit generate`.
 # CASE: numba-dpex/two-contexts/command-queue-shared-pooling-off.py
 # PARAMS: contexts=two-contexts queue=command-queue memory=shared pooling=off
-# REQUIRES: numba-dpex, shared-usm, trace-values
+# REQUIRES: numba-dpex, shared-usm, v1, trace-values
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %dpex-python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -50,6 +50,8 @@ def checks(expected: Sequence[Sequence[Expectation]]) -> list[list[Check]]:
         else:
             record, rule = each.in_full or (each.record, each.rules[-1])
             written.append([Check((*each.rules[:-1], rule), suffix, str(record))])
+    for group in _groups(spans):
+        _level(written[group.start : group.stop])
     own = iter(written)
     return [[check for _ in step for check in next(own)] for step in expected]
 
@@ -74,6 +76,20 @@ class Comments:
                     yield f"{self._spell(rule)}."
             if check.text:
                 yield f"CHECK{check.suffix}: {check.text}"
+
+
+def _level(group: list[list[Check]]) -> None:
+    """A -DAG takes the first line that fits, so it could take that of a later and longer check.
+
+    Such a check is cut to the same length.
+    """
+    earlier: list[str] = []
+    for own in group:
+        for place, check in enumerate(own):
+            if check.suffix == "-DAG" and check.text:
+                starts = (text for text in earlier if check.text.startswith(f"{text} "))
+                earlier.append(min(starts, key=len, default=check.text))
+                own[place] = check._replace(text=earlier[-1])
 
 
 def _checkable(flat: Sequence[Expectation]) -> dict[Later, _Span]:

@@ -129,12 +129,17 @@ class SyclContext:
         """Drop the handle to the SYCL context now. What was made in it keeps it alive."""
         if self._programs:
             raise RuntimeError(f"dpctl's kernels hold {self.name}: use make_bundle's instead")
-        self._drop_queue()
+        self.drop_queue()
         self._drop_handle()
 
     def release_handles(self) -> None:
         while self.handles:
             self.handles[-1].release()
+
+    def drop_queue(self) -> None:
+        if self._queue is not None:
+            bridge.call("wait", self.queue_pointer)
+            self._queue = None
 
     def release_at_exit(self) -> None:
         """Leave it, its queue and its handles to C++'s static destructors."""
@@ -146,8 +151,7 @@ class SyclContext:
 
     def close(self) -> None:
         """All that is in the context goes first: under transfer it may end with its last handle."""
-        if self._queue is not None:
-            self._drop_queue()
+        self.drop_queue()
         self.native.cleanup.close()
         if self._dpctl is not None:
             self._drop_handle()
@@ -158,10 +162,6 @@ class SyclContext:
         if dpctl_object is None:
             raise RuntimeError(f"{self.name} was released already")
         return dpctl_object
-
-    def _drop_queue(self) -> None:
-        bridge.call("wait", self.queue_pointer)
-        self._queue = None
 
     def _drop_handle(self) -> None:
         ledger.say(f"release {self.name}")

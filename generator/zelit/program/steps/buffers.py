@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from zelit.harness.layout import CHANNELS
 from zelit.program import work
 from zelit.program.model import Model
-from zelit.program.objects import Context, Lifetime, Object, Storage, View, Wrapper
+from zelit.program.objects import Context, Handle, Lifetime, Object, Storage, View, Wrapper
 from zelit.program.step import Ownership, Step, require
 from zelit.program.steps.events import Event, awaitable
 from zelit.program.steps.handles import share
@@ -171,7 +171,7 @@ class GetNativeMem(Step):
         else:
             require(NO_POOLING in model.variables, "this needs DisablePooling")
             require(source.rows == slice(None), "the harness reads no sub-buffer this way")
-        awaited = [*source.native.work, *context.wrapper.work]
+        awaited = [*source.native.in_the_way, *context.wrapper.work]
         model.check_no_hang(awaited, f"a host task on {self.source}")
 
     def apply(self, model: Model) -> None:
@@ -192,12 +192,15 @@ class GetNativeMem(Step):
         model.expect.now(data(self.name, source.contents.values, has_guards=True), "S10")
 
 
-def visit(view: View, context: Context) -> None:
+def visit(view: View, queue: Handle) -> None:
     """A buffer holds on to every context that it was used in."""
+    context = queue.context
     view.wrapper.hold(context.wrapper)
-    context.has_scratch = True
+    context.has_scratch = view.context.has_scratch = True  # a mapping can take some at home
     if context is not view.context and context not in view.native.visited:
         view.native.visited.append(context)
+    if context is not view.context:
+        view.native.carriers.append(queue.wrapper)
 
 
 def _check_rows(buffer: Buffer, first: int, rows: int) -> None:

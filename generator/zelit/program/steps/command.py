@@ -39,7 +39,6 @@ class Command:
     ) -> None:
         self.model = model
         self.waits = waits
-        self.on_host = on_host
         self.is_launch = is_launch
         self.queue = submitter(model, queue)
         self.context = self.queue.context
@@ -50,11 +49,12 @@ class Command:
         needs = [each for operand in self.operands for each in operand.storage.contents.writers]
         # Work on other rows of the same buffer may run beside it, for all that SYCL says.
         is_whole = all(operand.rows == slice(None) for operand in self.operands)
-        nearby = [each for operand in self.operands for each in operand.storage.work]
+        nearby = [each for operand in self.operands for each in operand.storage.in_the_way]
         self.work = Work(
             needs=[*needs * is_whole, *([self.after.source] if self.after else [])],
             may_need=work.pending([*nearby, *self.queue.wrapper.work, *self._shared_work]),
             place=self.context.place,
+            on_host=on_host,
         )
 
     @property
@@ -66,7 +66,7 @@ class Command:
         """Whether it may reach the driver only after the call has returned. The runtime moves data
         between contexts, and waits for another context's work, in host tasks."""
         earlier = work.behind(self.work.needs + self.work.may_need, surely=False)
-        if self.on_host or any(e.is_deferred or e.place != self.work.place for e in earlier):
+        if self.work.on_host or any(e.is_deferred or e.place != self.work.place for e in earlier):
             return True
         is_after_another = self.after is not None and self.after.context is not self.context
         return self.model.has_sycl and not self.waits and (self.is_travelling or is_after_another)
@@ -127,7 +127,7 @@ class Command:
         for operand in self.operands:
             operand.storage.work.append(self.work)
             if operand.view and operand.is_tracked:
-                visit(operand.view, self.context)
+                visit(operand.view, self.queue)
         queue = self.queue.native if isinstance(self.queue, Queue) else None
         for native in (queue, self.after, *used):
             if native:

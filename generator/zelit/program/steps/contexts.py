@@ -48,6 +48,8 @@ class CreateContext(Step):
         context = model.add(Context(self.name, devices, ownership=self.ownership))
         rule = "S13" if model.has_sycl else "Z12" if is_second else "A03"
         model.expect.now(records.Create(self.name, "context", by="app"), rule)
+        if self.queue == "command-queue":
+            model.features.add("v1")  # as for MakeQueue
         if self.queue != "sycl":
             commands = Native(f"{self.name}.queue", KINDS[self.queue], context, "harness")
             context.native_queue = commands

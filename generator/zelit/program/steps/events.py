@@ -7,6 +7,7 @@ from zelit.program.expectations import Absent
 from zelit.program.model import Model
 from zelit.program.objects import Context, Handle, Native, Owner
 from zelit.program.step import Ownership, Step, require
+from zelit.program.steps.modules import launched_on
 from zelit.program.steps.queues import Queue
 from zelit.program.steps.wrapping import check_wrap
 from zelit.program.work import Work
@@ -188,6 +189,9 @@ class Wait(Step):
                 model.returned(returned, "A13", is_checked=True)
         else:
             model.wait_for(self._awaited(model))
+            if isinstance(queue := model.objects[self.target], Handle):
+                for kernel in launched_on(model, queue):
+                    kernel.users = [user for user in kernel.users if user is not queue.wrapper]
 
     def _awaited(self, model: Model) -> list[Work]:
         if model.has_sycl and not isinstance(model.objects.get(self.target), Event):

@@ -16,6 +16,7 @@ from zelit.program.steps.buffers import Buffer
 from zelit.program.steps.command import Command
 from zelit.program.steps.memory import Allocation, check_in_no_graph
 from zelit.program.steps.operands import Operand
+from zelit.program.steps.queues import is_in_order
 from zelit.program.work import Work
 
 
@@ -59,6 +60,8 @@ class SubmitCopy(Step):
         _check_flat(*command.operands)
         if any(each.is_tracked for each in command.operands):
             _check_on_host(*command.operands)
+        elif is_in_order(command.queue):  # Intel's driver may copy on the CPU, inside the call
+            model.check_no_hang(command.queue.wrapper.work, f"a copy on {self.queue}")
         command.check(self.event)
 
     def apply(self, model: Model) -> None:
@@ -111,13 +114,14 @@ class Write(Step):
         _check_buffer(target, self.start)
         assert target.view
         check_in_no_graph(target.view)
-        model.check_no_hang(target.storage.work, f"writing {self.target}")
+        model.check_no_hang(target.storage.in_the_way, f"writing {self.target}")
 
     def apply(self, model: Model) -> None:
         (target,) = operands.operands(model, [self.target])
         assert target.view
         if target.rows == slice(None):  # a part needn't wait for work on the other rows
             model.wait_for(target.storage.work)
+        target.view.context.has_scratch = True  # for a mapping
         write = Work(is_done=True)
         contents = target.storage.contents
         contents.write(work.ramp(self.start, target.values.shape), write, target.rows)

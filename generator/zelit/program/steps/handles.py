@@ -50,6 +50,8 @@ class GetNative(Step):
         source = model.get(self.source, Handle)
         require(not isinstance(source, View), f"{self.source} needs GetNativeMem", "S09")
         require(source.HAS_NATIVE, f"get_native doesn't take {self.source}")
+        is_of_host = source.native.kind == "event" and source.native.work[0].on_host
+        require(not is_of_host, f"{self.source} is a host task's, and has no native event")
         if not source.native.name:
             # The runtime has no native event for a command until it has given it to the driver.
             deferred = [each for each in source.native.work if each.is_deferred]
@@ -96,9 +98,12 @@ class Release(Step):
             if wrapper.owns:
                 _check_nothing_is_left_in(model, wrapper)
             _check_work_can_be_awaited(model, handle)
+            require(not is_yet_to_be_signalled(handle), f"wait for {self.name} first", "Z11")
         awaited = [each for w in wrapper.ending_with_a_handle() for each in w.native.work]
         if isinstance(handle, Context):
             awaited += wrapper.work
+        elif isinstance(handle, View) and wrapper.handles == 1:
+            awaited += handle.native.in_the_way
         model.check_no_hang(awaited, f"releasing {self.name}")
 
     def apply(self, model: Model) -> None:
@@ -154,6 +159,14 @@ def check_destroy(model: Model, native: Native, pending_rule: str) -> None:
         if inner.is_within(native):
             lingers = isinstance(inner, Function) and inner.may_linger
             require(not inner.is_alive and not lingers, f"{inner.name} must go first", "Z11")
+
+
+def is_yet_to_be_signalled(handle: Handle) -> bool:
+    """Whether it is a transferred event that only a command of the application's still refers to.
+    The runtime can't know of that command."""
+    native = handle.native
+    is_transferred = native.kind == "event" and native.made_by == "app" and handle.wrapper.owns
+    return is_transferred and work.pending(native.work) == native.work[:1]
 
 
 def untracked(model: Model) -> list[Storage]:

@@ -60,6 +60,7 @@ class _Launch(Step):
         if kernel:
             command.submit(values, rule, kernel.native, kernel.native.parent)
             kernel.native.users += [each.view.wrapper for each in command.operands if each.view]
+            kernel.native.users += [] if waits else [command.queue.wrapper]
         else:
             command.submit(values, rule)
             command.context.has_helpers = True
@@ -102,8 +103,8 @@ class Submit(_Launch):
 
 @dataclass(frozen=True)
 class Copy(Step):
-    """Copies between USM objects, or without SYCL between allocations. It waits, unless its event
-    is given a name."""
+    """Copies between USM objects, or without SYCL between allocations. It waits, unless without
+    SYCL its event is given a name."""
 
     SYCL = None
     queue: str
@@ -115,6 +116,7 @@ class Copy(Step):
     def check(self, model: Model) -> None:
         command = self._command(model)
         require(not command.operands[0].is_tracked, "a buffer is copied with SubmitCopy")
+        require(not (model.has_sycl and self.event), "with SYCL only SubmitCopy has an `event`")
         operands.check_one_kind(command.operands)
         command.check(self.event)
 

@@ -146,7 +146,7 @@ class Print(Step):
         if isinstance(source, View):
             require(source.native.kind == "memory", "release the image, and print its native one")
             check_in_no_graph(source)
-            model.check_no_hang(source.native.work, f"reading {self.source}")
+            model.check_no_hang(source.native.in_the_way, f"reading {self.source}")
             if not source.wrapper.is_tracked:
                 require(not source.contents.writers, f"work on {self.source} may be pending")
         elif isinstance(source, Storage):
@@ -162,6 +162,7 @@ class Print(Step):
         assert isinstance(source, View | Storage)
         contents = source.contents
         if isinstance(source, View):
+            source.context.has_scratch = True  # for a mapping
             if source.rows == slice(None):  # a part needn't wait for work on the other rows
                 model.wait_for(contents.writers)
             values, has_guards = contents.values[source.rows], source.rows == slice(None)

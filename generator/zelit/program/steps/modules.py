@@ -50,6 +50,17 @@ class Kernel(Handle):
     native: Function
 
 
+def launched_on(model: Model, queue: Handle) -> list[Function]:
+    """The kernels that a queue may hold until it is next waited for."""
+    return [e for e in model.natives if isinstance(e, Function) and queue.wrapper in e.users]
+
+
+def source_of(model: Model, kernel: str) -> str:
+    """Which of the kernels it is, if it is named by a handle."""
+    handle = model.objects.get(kernel)
+    return handle.native.parent.source if isinstance(handle, Kernel) else kernel
+
+
 @dataclass(frozen=True)
 class CreateModule(Step):
     """`zeModuleCreate`, for the context's first device."""

@@ -47,10 +47,11 @@ def operands(model: Model, names: Sequence[str]) -> list[Operand]:
 
 
 def _operand(model: Model, name: str) -> Operand:
-    found = model.objects.get(name)
+    found = model.get(name, Buffer, Image, Usm, Range, Mapped)
     if isinstance(found, Mapped):
-        return Operand(name, model.get(name, Mapped), None)
-    view = found.view if isinstance(found, Range) else model.get(name, Buffer, Image, Usm)
+        return Operand(name, found, None)
+    view = found.view if isinstance(found, Range) else found
+    assert isinstance(view, View)
     return Operand(name, view.native, view)
 
 
@@ -82,7 +83,10 @@ def check_operands(
             require(is_ordered, f"work on {name} may be pending")
             assert isinstance(storage, Allocation | Mapped)
             is_near = storage.device in (None, queue.device)
-            is_reached = is_near or (queue.device, storage.device) in queue.context.peers
+            # Peer access says nothing of shared memory, which migrates.
+            is_shared = isinstance(storage, Allocation) and storage.type == "shared"
+            is_enabled = (queue.device, storage.device) in queue.context.peers
+            is_reached = is_near or (is_enabled and not is_shared)
             require(is_reached, f"{queue.device.name} has no access to {name}, which is its peer's")
 
 

@@ -40,6 +40,7 @@ class UsmAlloc(Step):
         context, contents = queue.context, Contents(work.ramp(self.start, (self.count,)))
         memory = Allocation(self.name, "memory", context, contents, "runtime")
         memory.type, memory.device = self.kind, None if self.kind == "host" else queue.device
+        memory.carriers.append(queue.wrapper)
         model.add(Usm(self.name, memory, None, queue.wrapper))
         context.has_helpers = context.has_scratch = model.accounts_for_all = True
         model.features.add(f"{self.kind}-usm")
@@ -68,6 +69,7 @@ class Import(Step):
 
     def apply(self, model: Model) -> None:
         memory = model.get(self.memory, Allocation)
+        memory.carriers += [memory.context.wrapper] * (self.through == "queue")
         model.add(Usm(self.name, memory, "keep"))
         memory.context.has_helpers = True
         size = Layout.around(memory.contents.values).size
