@@ -102,7 +102,7 @@ def test_diff_and_report_show_the_node_that_differs(slurm, gated, launch, zelit,
     assert zelit("report", run.folder, "-o", tmp_path / "page.html").returncode == 0
     page = (tmp_path / "page.html").read_text()
     assert headline in page
-    assert all(f'<span class="label">n{n}</span>' in page for n in (1, 2, 3))
+    assert all(f"n{n}</small>" in page for n in (1, 2, 3))
 
 
 def test_a_probe_of_each_node_names_the_one_that_is_down(slurm, zelit):

@@ -121,12 +121,12 @@ def test_a_record_with_no_rules_or_names_of_its_own_has_them_from_its_message():
 
 def test_the_summary_shows_each_cause_once():
     outcomes = [failure(f"{n}.py", {f"found data [{n}] of=buffer": "A02"}) for n in range(6)]
-    [paragraph] = causes.summary(outcomes)
-    headline, *rest = paragraph.splitlines()
+    [(heading, message)] = causes.summary(outcomes)
+    assert message.strip() == "the message of 0.py"
+    headline, *rest = heading.splitlines()
     assert headline.startswith("  6 fail: wrong data, against A02 a kernel runs")
     assert [line.strip() for line in rest] == [
         "in 0.py@v1",
-        "the message of 0.py",
         "also in 1.py@v1, 2.py@v1, 3.py@v1 and 2 more",
     ]
 
@@ -137,7 +137,8 @@ def test_a_planted_fault_is_one_cause_and_filechecks_text_comes_on_request(run_c
     done = run_cases(*cases, *options)
     said = done.stdout + done.stderr
     assert len({test["signature"] for test in done.tests}) == 2
-    assert "2 fail: wrong data, against A02" in said and said.count("rerun ") == 1
+    assert "2 fail: wrong data, against A02" in done.stderr
+    assert said.count("rerun ") == done.stdout.count("rerun ") == 1
     assert "1 xfail: context-never-destroyed, against S05" in said
     assert "Couldn't match" not in said
     assert "Couldn't match" in run_cases(cases[0], *options, "-v").stdout
@@ -148,13 +149,13 @@ BOTH = {"leak of memory": "S23", "found data [1] of=buffer": "A02"}
 
 def test_a_case_with_two_causes_has_its_message_once():
     mixed = [failure("a", BOTH), failure("b", {"leak of memory": "S23", "timeout at exit": "A03"})]
-    text = "\n".join(causes.summary(mixed))
+    text = "\n".join(map("\n".join, causes.summary(mixed)))
     assert text.count(" fail: ") == 3 and text.count("the message of a") == 1
 
 
 def test_causes_with_the_very_same_cases_share_a_paragraph():
-    [paragraph] = causes.summary([failure("a", BOTH), failure("b", BOTH)])
-    first, second, *rest = (line.strip() for line in paragraph.splitlines())
+    [(heading, message)] = causes.summary([failure("a", BOTH), failure("b", BOTH)])
+    first, second, *rest = (line.strip() for line in heading.splitlines())
     assert first.startswith("2 fail: leak, against S23")
     assert second.startswith("and wrong data, against A02")
-    assert rest == ["in a@v1", "the message of a", "also in b@v1"]
+    assert (rest, message.strip()) == (["in a@v1", "also in b@v1"], "the message of a")

@@ -147,25 +147,33 @@ def group(members: Iterable[_T], outcome_of: Callable[[_T], Outcome]) -> list[Gr
     return sorted(result, key=lambda g: (-g.status.rank, -len(g.members), str(g.cause)))
 
 
-def summary(outcomes: Iterable[Outcome]) -> Iterator[str]:
-    """A paragraph for each cause. An unexpected one has its cases, and the first one's message."""
+class Paragraph(NamedTuple):
+    heading: str  # the cause, and for an unexpected one its cases
+    message: str = ""  # the first case's
+
+
+def summary(outcomes: Iterable[Outcome]) -> Iterator[Paragraph]:
     paragraphs = _by_cases(group(sorted(outcomes, key=lambda each: each.name), lambda each: each))
     explained: set[str] = set()  # a case with several causes has one message
     for place, (each, *alike) in enumerate(paragraphs[:_LISTED]):
         shown = [f"{len(each.members):>3} {each.status}: {_headline(each)}"]
         shown += (f"and {_headline(other)}" for other in alike)
+        message: list[str] = []
         if each.status.is_finding or each.status == Status.ERROR:
             first, *others = each.members
             shown.append(f"in {first.name}")
             if place < _EXPLAINED and first.message and first.name not in explained:
                 explained.add(first.name)
-                shown += filter(None, first.message.splitlines())
+                message += filter(None, first.message.splitlines())
             if others:
                 rest = f" and {len(others) - _NAMED} more" if len(others) > _NAMED else ""
                 shown.append(f"also in {', '.join(o.name for o in others[:_NAMED])}{rest}")
-        yield f"\n{_INDENT}".join(printable(line, kept="") for line in shown)
+        yield Paragraph(
+            f"\n{_INDENT}".join(printable(line, kept="") for line in shown),
+            "".join(f"{_INDENT}{printable(line, kept='')}\n" for line in message),
+        )
     if more := sum(map(len, paragraphs[_LISTED:])):
-        yield f"... and {counted(more, 'more cause')}, which `zelit report` lists"
+        yield Paragraph(f"... and {counted(more, 'more cause')}, which `zelit report` lists")
 
 
 def _by_cases(groups: list[Group[Outcome]]) -> list[list[Group[Outcome]]]:

@@ -4,6 +4,7 @@ import atexit
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import ClassVar
 
 from zelit import progress
@@ -112,8 +113,10 @@ def conclude(
     """Sum up a run whose record is finished, and return the exit status."""
     reason = run.record.reason
     sys.stdout.flush()
-    for paragraph in causes.summary(run.outcomes.values()):
-        progress.say(paragraph)
+    for heading, message in causes.summary(run.outcomes.values()):
+        progress.say(heading)
+        with suppress(OSError):  # the reader may have gone
+            print(message, end="", flush=True)
     for line in repeats.summary(run.outcomes.values()):
         progress.say(line)
     progress.say(f"the run is in {run.folder}")
