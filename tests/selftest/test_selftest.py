@@ -1,6 +1,7 @@
 """`zelit selftest` on real runs of a suite of the user's own."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -140,3 +141,12 @@ def test_a_known_failure_that_hides_a_fault_is_listed(add, selftest, own_suite):
     assert done.returncode == 0 and [each["id"] for each in fault["cases"]] == ["mine/sound.py"]
     assert [each["id"] for each in fault["hidden_by"]] == ["mine/known.py"]
     assert "kernel-skipped: mine/known.py@v1 stays xfail" in done.stderr
+
+
+def test_a_fault_of_one_family_is_not_planted_under_the_known_failures_of_another():
+    plan = FaultPlan(cases.find([SUITES]), [], Mode.TAGGED, Device(REFERENCE, "discrete"))
+    assert plan.could_hide("remap-stale", "virtual-memory")
+    assert not plan.could_hide("remap-stale", "buffer-ownership")
+    assert plan.could_hide("event-signals-early", "buffer-ownership")
+    assert replace(plan, mode=Mode.ALL).could_hide("remap-stale", "buffer-ownership")
+    assert replace(plan, named=["remap-stale"]).could_hide("remap-stale", "buffer-ownership")

@@ -45,6 +45,15 @@ class FaultPlan:
             return []
         return [case for case in self.cases if case.is_selected and self._takes(case, fault)]
 
+    def could_hide(self, fault: str, family: str) -> bool:
+        """Whether to plant the fault under the family's known failures too."""
+        # No baseline excuses a hang or a lost feature by chance, and a hang takes long.
+        if not self.can_plant(fault) or FAULTS[fault].symptom:
+            return False
+        # A fault that one family alone is tagged for is in a feature that the others don't use.
+        tagged = {case.family for case in self.cases if fault in case.catches}
+        return bool(self.named) or self.mode == Mode.ALL or family in tagged or len(tagged) > 1
+
     def _takes(self, case: Case, fault: str) -> bool:
         if self.mode == Mode.SMOKE:
             return case.is_smoke

@@ -46,9 +46,8 @@ class Planting:
         control |= self._run(None, further, self.timeout, "the known failures' control", KNOWN)
         for number, fault in enumerate(faults, 1):
             own = self.plan.under(fault)
-            # No baseline excuses a hang or a lost feature by chance, and a hang takes long.
-            can_hide = self.plan.can_plant(fault) and not FAULTS[fault].symptom
-            under = {case: control[case] for case in (*own, *(watched if can_hide else ()))}
+            known = [case for case in watched if self.plan.could_hide(fault, case.family)]
+            under = {case: control[case] for case in (*own, *known)}
             attempts = self._plant(fault, under, f"{fault} ({number} of {len(faults)})")
             judged = [attempt for attempt in attempts if attempt.case in own]
             hidden = list(hiding.find(attempts, twins))
