@@ -33,7 +33,7 @@ OPTIONAL = {
 
 # A test is a unit test unless it, one of its fixtures or one of their helpers names one of these.
 NOT_A_UNIT = {
-    *("subprocess", "Process"),  # starting a program
+    *("subprocess", "Process", "supervisor"),  # starting a program
     *("provision", "choose", "install", "install_opencl", "build"),  # setting up a stack or device
     "changes",  # rendering the whole suite
 }

@@ -74,7 +74,8 @@ def test_imports_point_down(layer):
 @pytest.mark.parametrize("layer", THIRD_PARTY)
 def test_what_runs_in_a_stack_needs_only_what_a_stack_has(layer):
     allowed = {"zelit", *sys.stdlib_module_names, *THIRD_PARTY[layer]}
-    found = [each for each in imports(layer) if each[0] != PACKAGE / "stored.py"]  # has msgspec
+    never_in_a_stack = (PACKAGE / "stored.py", PACKAGE / "supervisor.py")
+    found = [each for each in imports(layer) if each[0] not in never_in_a_stack]
     assert [each for each in found if each[1].partition(".")[0] not in allowed] == []
 
 

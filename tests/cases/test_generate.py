@@ -65,7 +65,9 @@ def test_every_case_that_has_a_buffer_or_launches_checks_data_and_guards(committ
     working = r"\.(make_buffer|run|submit|launch|call_kernel)\("
     for path, source in committed.items():
         data = [check.text for check in source.checks if check.text.startswith("data [")]
-        if re.search(working, source.text):
+        if "t.fail_allocation(" in source.text:  # an error may end it before any data is shown
+            assert "# CHECK-NOT: guards broken" in source.text, path
+        elif re.search(working, source.text):
             has_guards = "image-ownership" not in path.parts  # an image has no bytes around it
             assert any("guards whole" in text or not has_guards for text in data), path
 

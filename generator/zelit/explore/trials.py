@@ -13,7 +13,7 @@ from zelit.runner.pipelines import Pipelines
 from zelit.runner.result import Result
 from zelit.runner.setting import Setting
 from zelit.runner.status import Status
-from zelit.runner.supervisor import Process
+from zelit.supervisor import Process
 from zelit.trace import markers
 
 _BEGIN = f"] {markers.BEGIN}\n".encode()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from zelit.runner.supervisor import CAPTURED, Process
+from zelit.supervisor import CAPTURED, Process
 
 MAX_OUTPUT = 32 << 20  # a traced runtime that polls a hung GPU prints this in seconds
 

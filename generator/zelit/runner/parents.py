@@ -13,7 +13,7 @@ from pathlib import Path
 from zelit.errors import ZelitError
 from zelit.harness.faults import FAILING_ALLOCATION
 from zelit.harness.parent import READY
-from zelit.runner.supervisor import CAPTURED, Process
+from zelit.supervisor import CAPTURED, Process
 
 # For each worker, of which there is one for each core. A parent takes about 50 MB.
 _KEPT = max(2, 32 // len(os.sched_getaffinity(0)))

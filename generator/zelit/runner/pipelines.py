@@ -20,7 +20,7 @@ from zelit.cases.source import Source
 from zelit.runner import checks, parents
 from zelit.runner.commands import Command, Execution, filter_trace
 from zelit.runner.setting import Setting
-from zelit.runner.supervisor import CAPTURED, Process
+from zelit.supervisor import CAPTURED, Process
 from zelit.trace.ledger import Ledger
 
 _T = TypeVar("_T")

@@ -4,10 +4,10 @@ import os
 import re
 import shlex
 import signal
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from zelit import supervisor
 from zelit.devices import host
 from zelit.errors import ZelitError
 from zelit.files import write_atomically
@@ -33,23 +33,16 @@ class Program:
     writes_report: bool = False  # to a file that is its last argument
 
     def run(self, report: str | None = None) -> bytes:
-        try:
-            done = subprocess.run(
-                [self.environment.python, "-P", "-m", *self._words(report)],
-                env=self.environment.variables | {"UR_L0_DEBUG": "1"} | self.variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                timeout=_SECONDS,
-                check=False,
-            )
-        except subprocess.TimeoutExpired as expired:
-            raise self.failure(f"hung for {_SECONDS} s", expired.stdout or b"") from None
-        if done.returncode < 0:
-            raise self.failure(f"crashed: {signal.strsignal(-done.returncode)}", done.stdout)
-        if done.returncode:
-            raise self.failure(f"ended with status {done.returncode}", done.stdout)
-        return done.stdout
+        command: list[str | Path] = [self.environment.python, "-P", "-m", *self._words(report)]
+        variables = self.environment.variables | {"UR_L0_DEBUG": "1"} | self.variables
+        status, trace = supervisor.run(command, variables, _SECONDS)
+        if status is None:
+            raise self.failure(f"hung for {_SECONDS} s", trace)
+        if status < 0:
+            raise self.failure(f"crashed: {signal.strsignal(-status)}", trace)
+        if status:
+            raise self.failure(f"ended with status {status}", trace)
+        return trace
 
     def failure(self, what: str, trace: bytes) -> ZelitError:
         options = self.environment.selection.options()

@@ -2,12 +2,11 @@
 
 import json
 import signal
-import subprocess
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from zelit import supervisor
 from zelit.stacks.features import FREE_MEMORY, MEMORY_MODULES
 
 FEATURES = (MEMORY_MODULES, FREE_MEMORY)
@@ -62,27 +61,14 @@ def may_read_free_memory(root: Path = Path("/")) -> bool:
 
 
 def _ask(python: Path, variables: dict[str, str], *, weigh: bool) -> Any:
-    with tempfile.NamedTemporaryFile() as answer, tempfile.TemporaryFile() as output:
+    with tempfile.NamedTemporaryFile() as answer:
         command = [str(python), "-P", "-m", "zelit.harness.raw.observe", answer.name]
-        process = subprocess.Popen(
-            [*command, "weigh"] if weigh else command,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
-        try:
-            status = process.wait(_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise _BrokenError(f"hung for {_SECONDS} s") from None
-        finally:
-            process.kill()
-            with suppress(subprocess.TimeoutExpired):  # one that is stuck in the kernel stays
-                process.wait(1)
+        status, output = supervisor.run([*command, *["weigh"] * weigh], variables, _SECONDS)
+        if status is None:
+            raise _BrokenError(f"hung for {_SECONDS} s")
         if report := answer.read():  # how it then exits is for the cases to judge
             return json.loads(report)
         if status < 0:
             raise _BrokenError(f"crashed ({signal.strsignal(-status)})")
-        output.seek(0)
-        last = output.read().decode(errors="replace").strip().rpartition("\n")[2]
+        last = output.decode(errors="replace").strip().rpartition("\n")[2]
         raise _BrokenError(f"failed ({last or f'status {status}'})")

@@ -121,6 +121,16 @@ class Process:
             self._child.stdout.close()
 
 
+def run(
+    command: Sequence[str | Path], variables: Mapping[str, str], seconds: float
+) -> tuple[int | None, bytes]:
+    """A program's exit status, or None if it ran out of time, and all that it printed."""
+    with Process(command, variables, **CAPTURED) as process:
+        process.allow(seconds)
+        output = b"".join(data for _, data in process.read(process.output))
+        return process.wait(), output
+
+
 def kill_family(pid: int) -> None:
     """Kill a process's descendants, and the process too unless it is this one."""
     import psutil  # slow to import, and most programs end by themselves
