@@ -13,10 +13,11 @@ MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 INDEPENDENT_GATES = "independent-gates"
 RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB = "relaxed-limits", "large-memory", "limit-4gib"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
-NATIVE_RECORDING = "native-recording"
+GRAPHS, NATIVE_RECORDING = "graphs", "native-recording"
 # Optional calls, each with what it takes to have them.
 EXTENSIONS = {
-    "graphs": "a device with SYCL's aspect for graphs",
+    GRAPHS: "a device with SYCL's aspect for graphs, and a runtime of 2025.2 or later: see "
+    "replay-races in docs/findings.md",
     NATIVE_RECORDING: "adapter v2 of 2026.2 or later, and the feature graph-capture",
     "native-commands": "a runtime of 2025.3 or later",
     "async-malloc": "a runtime of 2025.3 or later",

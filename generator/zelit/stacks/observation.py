@@ -7,19 +7,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
 from zelit.devices import device
 from zelit.devices.backend import Backend
 from zelit.errors import ZelitError
 from zelit.harness.level_zero.devices import CHOICE
 from zelit.stacks import libraries, sysman
 from zelit.stacks.environment import Environment
-from zelit.stacks.features import ASYNC_SUBMIT, NATIVE_RECORDING, TRACE_VALUES, TWO_DEVICES
+from zelit.stacks.features import ASYNC_SUBMIT, GRAPHS, NATIVE_RECORDING, TRACE_VALUES, TWO_DEVICES
 from zelit.stacks.first_program import RECORDED, Program, callers_variables
 from zelit.trace.calls import GRAPH
 from zelit.trace.ledger import Ledger
 from zelit.trace.records import Alloc, Create
 
 _OBSERVER = "zelit.harness.observe"
+_SOUND_GRAPHS = Version("2025.2")  # before it, whether a replay hangs is a race
 _SERIALIZE_BLOCK = 2  # the bit of UR_L0_SERIALIZE that makes a submission wait for its work
 
 
@@ -104,6 +107,8 @@ def observe(environment: Environment, logs: Path | None = None) -> Observation:
     ledger = Ledger.of(trace).history
     if any(isinstance(record, Create) and record.kind == GRAPH for record in ledger):
         report["abilities"].append(NATIVE_RECORDING)
+    if Version(environment.stack.release) < _SOUND_GRAPHS:
+        report["abilities"] = [each for each in report["abilities"] if each != GRAPHS]
     observation = Observation(
         adapter="v2" if report["platform"].endswith("V2") else "v1",
         dialect="adapter" if b"ZE ---> zeDeviceGet" in trace else "loader",
