@@ -14,32 +14,8 @@ from zelit.program.steps.handles import Release
 from zelit.program.steps.launches import Run
 from zelit.program.steps.memory import Alloc, Print
 
-# These are dpctl's and numba-dpex's own, and a reproducer with one of them is in Python.
-ONLY_IN_PYTHON = {"CallKernel", "Import"}
-# These have no reproducer.
-UNWRITTEN = {
-    "RecordGraph",
-    "RecordList",
-    "Finalize",
-    "Replay",
-    "ExecuteList",
-    "TryNativeCopy",
-    "NewPool",
-    "DefaultPool",
-    "AsyncAlloc",
-    "AsyncFree",
-    "PrintPool",
-    "ReleasePool",
-    "PrintFresh",
-    "HostArray",
-    "Prepare",
-    "Unprepare",
-    "Rewrite",
-    "CopyArray",
-    "WrapInThreads",
-    "SubmitInThreads",
-    "QueueInThreads",
-}
+# This is numba-dpex's own, and a reproducer with it is in Python.
+ONLY_IN_PYTHON = {"CallKernel"}
 
 
 def macros(*templates):
@@ -59,7 +35,7 @@ def buffer(name, **more):
 
 def test_the_steps_that_cpp_lacks():
     names = writer.environment().list_templates(filter_func=re.compile("cpp.*steps").match)
-    assert set(STEPS) - macros(*names) == ONLY_IN_PYTHON | UNWRITTEN
+    assert set(STEPS) - macros(*names) == ONLY_IN_PYTHON
     assert macros(*names, "dpctl_steps.j2") <= set(STEPS)
 
 

@@ -1,6 +1,7 @@
 """Device memory that a queue allocates and frees in the order of its work, and its pools."""
 
 import ctypes
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,21 @@ from zelit.trace import markers
 
 __all__ = ["alloc", "default", "new", "print_fresh"]
 
+Sizes = dict[str, int]  # of a pool's live allocations, by name
+
+_default_sizes: defaultdict[tuple[str, str], Sizes] = defaultdict(dict)  # by context and device
+
 
 class Pool(Handle):
     KIND = "pool"
 
-    def print_use(self, *, allocated: int) -> None:
-        """Put in the ledger how its sizes compare with the bytes that the case has `allocated`."""
+    def __init__(self, made: Made, sizes: Sizes) -> None:
+        super().__init__(made)
+        self.sizes = sizes
+
+    def print_use(self) -> None:
+        """Put in the ledger how its sizes compare with what the case has allocated from it."""
+        allocated = sum(self.sizes.values())
         used, reserved = ctypes.c_size_t(), ctypes.c_size_t()
         bridge.call("pool_sizes", self.pointer, ctypes.byref(used), ctypes.byref(reserved))
         use = "none" if not used.value else "enough" if used.value >= allocated > 0 else "wrong"
@@ -58,9 +68,12 @@ class _OwnQueue(Submitter):
 class AsyncMemory(UsmMemory):
     ready: SyclEvent | None = None  # says that it has its values
 
-    def __init__(self, queue: Submitter, name: str, address: int, layout: Layout) -> None:
+    def __init__(
+        self, queue: Submitter, name: str, address: int, layout: Layout, sizes: Sizes
+    ) -> None:
         self._queue = _OwnQueue(queue)  # only the queue that allocated it may free it
-        self._address = address
+        self._address, self._sizes = address, sizes
+        sizes[name] = layout.size
         view = as_dpctl_memory(address, layout, self._queue.dpctl)
         super().__init__(queue.context, name, view, layout)
 
@@ -70,7 +83,7 @@ class AsyncMemory(UsmMemory):
             raise ValueError("the shortcut can't wait for an event")
         super().release()
         queue = self._queue
-        del self._queue
+        del self._queue, self._sizes[self.name]
         if planting.loses_async_free():
             return
         if shortcut:
@@ -88,12 +101,13 @@ class AsyncMemory(UsmMemory):
 
 def new(context: Context, name: str = "pool", *, zeroed: bool = False) -> Pool:
     place = (context.context.pointer, context.device.pointer)
-    return Pool(Made(context.context, name, bridge.make("new_pool", *place, int(zeroed))))
+    return Pool(Made(context.context, name, bridge.make("new_pool", *place, int(zeroed))), {})
 
 
 def default(context: Context, name: str = "pool") -> Pool:
     place = (context.context.pointer, context.device.pointer)
-    return Pool(Made(context.context, name, bridge.make("default_pool", *place)))
+    made = Made(context.context, name, bridge.make("default_pool", *place))
+    return Pool(made, _default_sizes[context.name, context.device.name])
 
 
 def alloc(
@@ -117,7 +131,8 @@ def alloc(
     else:
         address, allocated = _malloc(queue, name, source.size, pool)
     markers.write(markers.USM, f"given {name} {address:#x} {source.size}")
-    memory = AsyncMemory(queue, name, address, source.layout)
+    sizes = pool.sizes if pool else _default_sizes[queue.context.name, queue.device.name]
+    memory = AsyncMemory(queue, name, address, source.layout, sizes)
     count = source.layout.whole_shape[0]
     ends = (_Bare(name, each, count) for each in (source.handle, address))
     memory.ready = queue.submit(kernels.copy, *ends, after=allocated, event=event)

@@ -18,7 +18,7 @@ GRAPHS, NATIVE_RECORDING = "graphs", "native-recording"
 EXTENSIONS = {
     GRAPHS: "a device with SYCL's aspect for graphs, and a runtime of 2025.2 or later: see "
     "replay-races in docs/findings.md",
-    NATIVE_RECORDING: "adapter v2 of 2026.2 or later, and the feature graph-capture",
+    NATIVE_RECORDING: "adapter v2 of 2026.1 or later, and the feature graph-capture",
     "native-commands": "a runtime of 2025.3 or later",
     "async-malloc": "a runtime of 2025.3 or later",
     "graph-capture": "ZE_extension_record_replay_graph in the loader, the driver and the device",

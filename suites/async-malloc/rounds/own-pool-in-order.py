@@ -40,7 +40,7 @@ with case() as t:
 
     # E31 a pool's used size covers its allocations, and falls once their frees are complete.
     # CHECK: pool pool used=none reserved=enough
-    pool.print_use(allocated=0)
+    pool.print_use()
 
     # E30 memory from async_malloc is its holder's until the work before async_free is done.
     # CHECK: usm memory2 device in=home on=device0 within=scratch
@@ -58,7 +58,7 @@ with case() as t:
 
     # E31 a pool's used size covers its allocations, and falls once their frees are complete.
     # CHECK: pool pool used=none reserved=enough
-    pool.print_use(allocated=0)
+    pool.print_use()
 
     # E30 memory from async_malloc is its holder's until the work before async_free is done.
     # CHECK: usm held device in=home on=device0 within=scratch
@@ -66,7 +66,7 @@ with case() as t:
 
     # E31 a pool's used size covers its allocations, and falls once their frees are complete.
     # CHECK: pool pool used=enough reserved=enough
-    pool.print_use(allocated=176)
+    pool.print_use()
 
     # E30 memory from async_malloc is its holder's until the work before async_free is done.
     # CHECK: data [120, 122, 124, 126, 128, 130, 132, 134, 136, 138, 140, 142] guards whole of=result1

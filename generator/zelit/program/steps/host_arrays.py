@@ -15,6 +15,7 @@ from zelit.trace.records import Said
 
 class Array(Storage):
     noun = "host array"
+    type = "heap"
     is_prepared = False
 
 

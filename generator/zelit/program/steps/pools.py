@@ -1,11 +1,9 @@
 """Device memory that a queue allocates and frees in the order of its work, and its pools."""
 
-import copy
 from dataclasses import dataclass
 
 import numpy as np
 
-from zelit.harness.layout import Layout
 from zelit.program import work
 from zelit.program.expectations import Absent
 from zelit.program.model import Model
@@ -36,7 +34,7 @@ class Pool(Handle):
     HAS_NATIVE = False
     ENDED_BY = "ReleasePool"
     native: Reserve
-    allocated = 0  # bytes, as of the last PrintPool
+    live: tuple["Pooled", ...] = ()  # as of the last PrintPool
 
 
 class Pooled(Allocation):
@@ -174,11 +172,9 @@ class PrintPool(Step):
             require(is_settled, f"the free of {memory.name} may be pending")
 
     def apply(self, model: Model) -> None:
-        # A new object, so that the entries of earlier steps keep their own figure.
-        pool = model.objects[self.pool] = copy.copy(model.get(self.pool, Pool))
-        live = [each.contents.values for each in _taken(model, self.pool) if each.is_alive]
-        pool.allocated = sum(Layout.around(values).size for values in live)
-        use = "enough" if live else "none"
+        pool = model.get(self.pool, Pool)
+        pool.live = tuple(each for each in _taken(model, self.pool) if each.is_alive)
+        use = "enough" if pool.live else "none"
         model.expect.now(Said(f"pool {self.pool} used={use} reserved=enough"), "E31")
 
 

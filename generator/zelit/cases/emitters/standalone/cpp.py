@@ -20,21 +20,25 @@ from zelit.program.steps.ipc import GetIpc
 from zelit.program.steps.memory import Allocation
 from zelit.program.steps.processes import Join
 
-_STEP_FILES = ("cpp_steps.j2", "cpp_mapped_steps.j2")
+_STEP_FILES = ("cpp_steps.j2", "cpp_mapped_steps.j2", "cpp_graph_steps.j2")
 
 # The variables that the frame and the macros have for themselves.
 _RESERVED = {
     *("Device", "Device1", "Devices", "ZeDevice", "ZeDevice1", "ZeDriver", "Opener", "Globals"),
     *("L0", "ZE", "CGH", "I", "Data", "In", "Out", "Handle", "Pointer", "Coords", "Round"),
     *("ZeError", "Launch", "Start", "Answer", "Base", "Size", "Fall"),
-    *("Board", "Note", "Peer", "Chunk", "Left", "Limit"),
+    *("Board", "Note", "Peer", "Chunk", "Left", "Limit", "Recorded", "Wrapped"),
 }
+
+_ASYNC_HEADERS = "sycl/ext/oneapi/experimental/async_alloc"
 
 # A test includes a header if it has a word that starts so.
 _HEADERS = {
     "level_zero/zes_api.h": r"zes[A-Z_]",
     "level_zero/layers/zel_tracing_api.h": r"zelTracer",
     "level_zero/layers/zel_tracing_register_cb.h": r"zelTracer",
+    f"{_ASYNC_HEADERS}/async_alloc.hpp": r"syclexp::async_",
+    f"{_ASYNC_HEADERS}/memory_pool.hpp": r"\w*memory_pool",
     "algorithm": r"std::(copy_n|sort|max|find)",
     "any": r"std::any",
     "atomic": r"std::atomic",
