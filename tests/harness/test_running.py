@@ -10,7 +10,7 @@ from zelit.resources import PACKAGE
 PROGRAM = """
 import atexit, ctypes, sys, threading
 sys.path.append({folder!r})
-from zelit.harness.running import marked
+from zelit.harness.running import marked, never_waiting
 
 class Doomed:
     def __del__(self):
@@ -53,3 +53,16 @@ def test_an_exception_that_python_would_only_print_fails_the_case(statement, mar
 def test_a_thread_may_leave_by_sys_exit():
     done = run("in_thread(sys.exit)")
     assert (done.returncode, done.stderr.split()[-1]) == (0, "end")
+
+
+@pytest.mark.parametrize(
+    ("call", "is_stuck"),
+    [
+        ("(lock := threading.Lock()).acquire(); lock.acquire()", True),
+        ("[time.sleep(0.005) for _ in range(60)]", False),  # slow, but it keeps waking
+    ],
+)
+def test_a_deadlock_stops_the_case_with_no_timeout(call, is_stuck):
+    done = run(f"import time\n    with never_waiting('call'): {call}")
+    assert done.returncode == is_stuck
+    assert ("stuck deadlock in call" in done.stderr) == is_stuck

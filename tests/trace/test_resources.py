@@ -121,6 +121,14 @@ def test_when_launches_are_watched_a_list_that_is_never_executed_launches_nothin
     assert work(execute(execute(trace))) == ["capture", "launch", "launch"]
 
 
+def test_what_is_appended_while_a_graph_is_finalized_runs_only_when_it_is_executed(log):
+    trace = closed_lists(log().mark("finalize begins"), 0xA).mark("finalize ends")
+    assert work(execute(trace)) == ["capture", "launch"]
+    trace.call("zeCommandListReset", hCommandList=0xA)
+    trace.call("zeCommandListAppendLaunchKernel", hCommandList=0xA)
+    assert work(trace) == ["capture", "launch", "launch"]
+
+
 def test_a_list_that_is_reset_launches_nothing_more(log):
     trace = execute(closed_lists(log(), 0xA)).call("zeCommandListReset", hCommandList=0xA)
     assert work(execute(trace.call("zeCommandListClose", hCommandList=0xA))) == ["launch"]
