@@ -148,7 +148,8 @@ def print_fresh(queue: Submitter, pool: Pool, *, count: int) -> None:
     queue.submit(kernels.copy, _Bare(pool.name, address, count), seen, after=allocated)
     allocated.release()
     queue.wait()
-    queue.enqueue("async_free", None, None, address)
+    if not planting.loses_async_free():
+        queue.enqueue("async_free", None, None, address)
     queue.wait()
     ledger.say(f"data {spell(seen.layout.payload(seen.read()))} of={pool.name}")
 
