@@ -1,6 +1,5 @@
 """Write to the file named what is really loaded, and what Level Zero says the devices can do."""
 
-import ctypes
 import json
 import os
 import re
@@ -15,7 +14,6 @@ from zelit.harness.level_zero.calls import loader, query
 from zelit.harness.sycl import bridge
 from zelit.ze.bindings import ZeError, constant
 
-_PIDFD_OPEN, _PIDFD_GETFD = 434, 438
 _LIBRARIES = re.compile(
     r"/lib(sycl|ur_loader|ur_adapter_level_zero|pi_level_zero|umf|ze|igc|igdfcl|igdgmm|intelocl)"
     r"[^/]*\.so[^/]*$"
@@ -61,10 +59,6 @@ def _abilities(used: list[Any]) -> list[str]:
         "sub-devices": lambda: loader().list("zeDeviceGetSubDevices", first),
         "peer-access": lambda: devices.reaches(first, last) and devices.reaches(last, first),
         "independent-gates": lambda: gates.are_independent(driver, first),
-        "ipc-memory": lambda: devices.has_ipc_memory(driver),
-        "virtual-memory": lambda: devices.has_virtual_memory(driver, first),
-        "sycl-ipc-memory": lambda: _have("ipc_memory", used) and _may_take_descriptors(),
-        "sycl-virtual-memory": lambda: _have("virtual_memory", used),
         "immediate-free": lambda: "immediate" in devices.free_policies(driver),
         "blocking-free": lambda: "blocking" in devices.free_policies(driver),
         "deferred-free": lambda: "deferred" in devices.free_policies(driver),
@@ -76,17 +70,6 @@ def _abilities(used: list[Any]) -> list[str]:
         **extensions.questions(first, used[0].addressof_ref(), driver),
     }
     return [ability for ability, question in questions.items() if _says_yes(question)]
-
-
-def _have(extension: str, used: list[Any]) -> bool:
-    """Whether the release has one of SYCL's extensions, and the devices its aspect."""
-    return all(bridge.make(f"has_{extension}", device.addressof_ref()) for device in used)
-
-
-def _may_take_descriptors() -> bool:
-    """SYCL's IPC needs pidfd_getfd, which old kernels lack and containers often forbid."""
-    system_call = ctypes.CDLL(None).syscall
-    return bool(system_call(_PIDFD_GETFD, system_call(_PIDFD_OPEN, os.getpid(), 0), 2, 0) >= 0)
 
 
 def _says_yes(question: Callable[[], object]) -> bool:

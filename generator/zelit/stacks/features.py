@@ -21,6 +21,10 @@ EXTENSIONS = {
     NATIVE_RECORDING: "adapter v2 of 2026.1 or later, and the feature graph-capture",
     "native-commands": "a runtime of 2025.3 or later",
     "async-malloc": "a runtime of 2025.3 or later",
+    "ipc-memory": "a driver that advertises IPC for memory",
+    "virtual-memory": "a driver with zeVirtualMemQueryPageSize",
+    "sycl-ipc-memory": "a runtime of 2026.0 or later, and a system that allows pidfd_getfd",
+    "sycl-virtual-memory": "a runtime of 2025.0 or later, and a device with its aspect",
     "graph-capture": "ZE_extension_record_replay_graph in the loader, the driver and the device",
     "host-import": "a driver with zexDriverImportExternalPointer",
 }
@@ -30,7 +34,6 @@ OBSERVED = (
     *("v1", "v2", *device.BACKENDS, TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
     INDEPENDENT_GATES,
-    *("ipc-memory", "virtual-memory", "sycl-ipc-memory", "sycl-virtual-memory"),
     *(RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB),
     *EXTENSIONS,
 )
