@@ -68,7 +68,8 @@ def test_every_case_that_has_a_buffer_or_launches_checks_data_and_guards(committ
         if "t.fail_allocation(" in source.text:  # an error may end it before any data is shown
             assert "# CHECK-NOT: guards broken" in source.text, path
         elif re.search(working, source.text):
-            has_guards = "image-ownership" not in path.parts  # an image has no bytes around it
+            # An image has no bytes around it, and a large allocation is seen through windows.
+            has_guards = not {"image-ownership", "past-4gib"} & set(path.parts)
             assert any("guards whole" in text or not has_guards for text in data), path
 
 

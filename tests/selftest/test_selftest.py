@@ -144,7 +144,7 @@ def test_a_known_failure_that_hides_a_fault_is_listed(add, selftest, own_suite):
 
 
 def test_a_fault_of_one_family_is_not_planted_under_the_known_failures_of_another():
-    plan = FaultPlan(cases.find([SUITES]), [], Mode.TAGGED, Device(REFERENCE, "discrete"))
+    plan = FaultPlan(cases.find([SUITES]), [], Mode.TAGGED, Device("reference", REFERENCE))
     assert plan.could_hide("remap-stale", "virtual-memory")
     assert not plan.could_hide("remap-stale", "buffer-ownership")
     assert plan.could_hide("event-signals-early", "buffer-ownership")
