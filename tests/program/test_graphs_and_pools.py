@@ -75,6 +75,12 @@ def test_a_graph_computes_at_each_replay_and_not_when_it_is_recorded():
     assert shown(f'{GRAPH}, {replay}, {between}, {replay}, Wait("q"), Print("a")') == "[43, 52]"
 
 
+def test_a_second_replay_is_kept_from_where_it_would_race():
+    once = f'{GRAPH}, Replay("q", "e")'
+    assert "v2 || reference" not in Model(steps(once)).features
+    assert "v2 || reference" in Model(steps(f'{once}, Replay("q", "e")')).features
+
+
 def test_each_threads_data_has_every_round():
     program = f'{HOME}, WrapInThreads(["home"] * 2, "buffer", "transfer", rounds=2)'
     assert shown(program) == str([(100 + number) * 9 + 1 for number in range(12)])

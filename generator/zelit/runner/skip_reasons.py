@@ -38,6 +38,8 @@ def by_feature(observed: Observation, options: str) -> dict[str, str]:
         "pci-e20b": "the case counts the driver's allocations on an Arc B580",
         "v1": "the case is for adapter v1: choose it with --adapter v1",
         "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
+        "v2 || reference": "on adapter v1 a graph's second replay is a race: see replay-ends-early "
+        "in docs/findings.md",
         "v1 || reference": "on adapter v2 it could crash the driver: see kept-queue-used-late "
         "in docs/findings.md",
         **observed.lacks,

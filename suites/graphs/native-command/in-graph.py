@@ -58,10 +58,17 @@ with case() as t:
     # CHECK: submitted executable
     graphs.replay(queue, executable)
 
-    # CHECK: replay executable
+    # CHECK: finalize graph as=again
+    # CHECK-COUNT-2: capture affine in=home
+    # CHECK-NOT: capture affine
+    # CHECK-NOT: launch affine
+    # CHECK: finalized again
+    again = graph.finalize("again")
+
+    # CHECK: replay again
     # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
-    # CHECK: submitted executable
-    graphs.replay(queue, executable)
+    # CHECK: submitted again
+    graphs.replay(queue, again)
     queue.wait()
 
     # CHECK: data [819, 837, 855, 873] guards whole of=second
@@ -91,6 +98,7 @@ with case() as t:
     queue.release()
     graph.release()
     executable.release()
+    again.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.
 # CHECK: end of trace: 0 findings

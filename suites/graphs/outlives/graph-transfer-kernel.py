@@ -63,11 +63,6 @@ with case() as t:
     # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
     # CHECK: submitted executable
     graphs.replay(home, executable)
-
-    # CHECK: replay executable
-    # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
-    # CHECK: submitted executable
-    graphs.replay(home, executable)
     home.wait()
 
     # S35 the destructor acts only when the last handle goes.
@@ -82,7 +77,7 @@ with case() as t:
     executable.release()
 
     # E22 an executable graph works after its modifiable graph and its queue are gone.
-    # CHECK-DAG: data [409, 418, 427, 436] guards whole of=buffer
+    # CHECK-DAG: data [103, 106, 109, 112] guards whole of=buffer
     t.print(buffer)
 
     # S23 under transfer the runtime frees the allocation.

@@ -39,6 +39,13 @@ with case() as t:
     # CHECK: finalized executable
     executable = graph.finalize()
 
+    # CHECK: finalize graph as=spare
+    # CHECK: capture affine in=home
+    # CHECK-NOT: capture affine
+    # CHECK-NOT: launch affine
+    # CHECK: finalized spare
+    spare = graph.finalize("spare")
+
     # E21 each replay runs every command once, in its order, on the data as it is then.
     # CHECK: replay executable
     # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
@@ -57,10 +64,10 @@ with case() as t:
     other = home.new_queue("other", properties=["in-order"])
 
     # E22 an executable graph works after its modifiable graph and its queue are gone.
-    # CHECK-DAG: replay executable
+    # CHECK-DAG: replay spare
     # CHECK-DAG: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
-    # CHECK-DAG: submitted executable
-    graphs.replay(other, executable)
+    # CHECK-DAG: submitted spare
+    graphs.replay(other, spare)
     other.wait()
 
     # CHECK-DAG: data [409, 418, 427, 436] guards whole of=view
@@ -71,6 +78,7 @@ with case() as t:
     # CHECK-DAG: free memory in=home by=app
     memory.free()
     executable.release()
+    spare.release()
     other.release()
 
 # A03 the trace is whole: no call fails or hangs, and every object is destroyed once.

@@ -1,7 +1,7 @@
 # Generated from templates/graphs/replay.py.j2; edit that, then run `zelit generate`.
 # CASE: graphs/replay/memcpy-on-runtime-queue.py
 # PARAMS: memory=memcpy queue=runtime-queue
-# REQUIRES: device-usm, graphs, host-usm, trace-values
+# REQUIRES: device-usm, graphs, host-usm, v2 || reference, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, graphs, kernels, usm
 

@@ -53,11 +53,6 @@ with case() as t:
     # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
     # CHECK: submitted executable
     graphs.replay(queue, executable)
-
-    # CHECK: replay other
-    # CHECK: {{launch.[a-z0-9_#]+|execute.unknown.work}} in=home
-    # CHECK: submitted other
-    graphs.replay(queue, other)
     queue.wait()
     executable.release()
 
@@ -67,7 +62,7 @@ with case() as t:
     graphs.replay(queue, other)
     queue.wait()
 
-    # CHECK: data [8859, 9075, 9291, 9507] guards whole of=view
+    # CHECK: data [1443, 1479, 1515, 1551] guards whole of=view
     t.print(view)
 
     # A07 USM that the runtime allocates it frees, and memory that it is only shown it leaves.

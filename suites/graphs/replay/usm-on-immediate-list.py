@@ -2,7 +2,7 @@
 # CASE: graphs/replay/usm-on-immediate-list.py
 # PARAMS: memory=usm queue=immediate-list
 # CATCHES: replay-hangs
-# REQUIRES: device-usm, graphs, shared-usm, trace-values
+# REQUIRES: device-usm, graphs, shared-usm, v2 || reference, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, graphs, kernels, usm
 

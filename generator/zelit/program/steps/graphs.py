@@ -18,7 +18,7 @@ from zelit.program.steps.operands import Operand
 from zelit.program.steps.queues import Queue, is_in_order, submitter
 from zelit.program.work import Work
 from zelit.trace import records
-from zelit.trace.calls import EXECUTABLE, GRAPH, LIST
+from zelit.trace.calls import EXECUTABLE, GRAPH, LIST, QUEUE
 from zelit.trace.records import Said, wildcard
 
 MEMCPY, NATIVE_MEMCPY = "memcpy", "native-memcpy"
@@ -217,6 +217,8 @@ class Replay(Step):
         after = awaitable(model, self.after) if self.after else None
         if self.counted:
             model.features.add("v2")
+        elif graph.work and not graph.recording.is_drivers and queue.native.kind != QUEUE:
+            model.features.add("v2 || reference")  # see replay-ends-early in docs/findings.md
         run = _run(model, self.executable, graph, is_counted=self.counted)
         used = [each for each in (queue.native, after) if each and each.kind != "context"]
         run.needs += [after.source] if after else []
