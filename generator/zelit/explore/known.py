@@ -33,6 +33,10 @@ KNOWN = [
         ("wrong-context of *: copied as host-visible memory",),
         is_avoided=False,
     ),
+    Known("sub-buffer-keeps-parent", risks.makes_a_sub_buffer, (f"{_LEAK}allocation",)),
+    Known("sub-buffer-offset-lost", risks.makes_a_sub_buffer, _WRONG_DATA),
+    Known("mapping-leaks", risks.wraps_memory, ("leak of the runtime's allocation",), False),
+    Known("peer-access-not-enabled", risks.enables_peer_access, ("refused: *",)),
     Known("kept-queue-used-late", risks.destroys_a_held_queue, ("use-after-destroy of *",)),
     Known("event-transfer-leaks", risks.transfers_an_event, (f"{_LEAK}event",)),
     Known("pointer-device-aborts", risks.imports_memory_of_no_device, (_IN_LIBSYCL,)),
@@ -42,6 +46,7 @@ KNOWN = [
         risks.releases_a_moving_buffer,
         ("leak of a context",),
     ),
+    Known("release-races-with-launch", risks.releases_a_moving_buffer, ("crash: Segmentation *",)),
     Known(
         "write-after-two-readers-crashes",
         risks.writes_after_two_readers,

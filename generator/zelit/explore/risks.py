@@ -8,8 +8,8 @@ from zelit.program import work
 from zelit.program.model import Model
 from zelit.program.objects import Context, Device, Handle, Object, Storage, View
 from zelit.program.step import Step
-from zelit.program.steps.buffers import Buffer, GetNativeMem, MakeBuffer, Range
-from zelit.program.steps.contexts import CreateContext
+from zelit.program.steps.buffers import Buffer, GetNativeMem, MakeBuffer, Range, SubBuffer
+from zelit.program.steps.contexts import CreateContext, EnablePeerAccess
 from zelit.program.steps.events import Event, MakeEvent
 from zelit.program.steps.graphs import Executable, RecordGraph, Replay
 from zelit.program.steps.handler import SubmitHostTask
@@ -57,6 +57,18 @@ def _history(model: Model, buffer: Buffer) -> list[_Use]:
 def _last_released(model: Model, step: Step) -> Handle | None:
     handle = model.get(step.name, Handle) if isinstance(step, Release) else None
     return handle if handle and handle.wrapper.handles == 1 else None
+
+
+def wraps_memory(model: Model, step: Step) -> bool:
+    return isinstance(step, MakeBuffer)
+
+
+def makes_a_sub_buffer(model: Model, step: Step) -> bool:
+    return isinstance(step, SubBuffer)
+
+
+def enables_peer_access(model: Model, step: Step) -> bool:
+    return isinstance(step, EnablePeerAccess)
 
 
 def transfers_host_memory(model: Model, step: Step) -> bool:

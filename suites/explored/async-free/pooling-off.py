@@ -1,7 +1,7 @@
 # Generated from templates/explored/async-free.py.j2; edit that, then run `zelit generate`.
 # CASE: explored/async-free/pooling-off.py
 # PARAMS: variant=pooling-off
-# REQUIRES: async-malloc, device-usm, host-usm, trace-values, v1
+# REQUIRES: async-malloc, device-usm, host-usm, trace-values, v1, discrete
 # RUN: env UR_L0_DEBUG=1 SYCL_PI_LEVEL_ZERO_DISABLE_USM_ALLOCATOR=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, pools
 

@@ -1,7 +1,7 @@
 # Generated from templates/explored/release.py.j2; edit that, then run `zelit generate`.
 # CASE: explored/release/racing.py
 # PARAMS: variant=racing
-# REQUIRES: device-usm, trace-values, repeated
+# REQUIRES: device-usm, trace-values, reference, repeated
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -56,6 +56,8 @@ class GetNative(Step):
             # The runtime has no native event for a command until it has given it to the driver.
             deferred = [each for each in source.native.work if each.is_deferred]
             model.check_no_hang(deferred, f"get_native of {self.source}")
+            is_awaited = source.native.kind == "kernel" and work.pending(deferred)
+            require(not is_awaited, f"a launch of {self.source} could show under either name")
 
     def apply(self, model: Model) -> None:
         source = model.get(self.source, Handle)
