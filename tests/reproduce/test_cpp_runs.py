@@ -14,10 +14,12 @@ import pytest
 from zelit.cases import suite
 from zelit.cases.emitters.standalone import cpp
 from zelit.cases.emitters.standalone.writer import Inexpressible
+from zelit.explore.generation import generate
+from zelit.explore.programs import Bounds
 from zelit.program.model import Model
 from zelit.resources import SUITES
 from zelit.runner.setting import Setting
-from zelit.stacks import compiler
+from zelit.stacks import compiler, features
 from zelit.stacks.observation import observe
 
 pytestmark = pytest.mark.icpx
@@ -96,3 +98,13 @@ def test_each_form_passes_where_its_case_does(environment, tmp_path):
         if done.returncode:
             failures.append(f"{case}: {done.stderr[:300]}\n{(tmp_path / 'log').read_text()[:300]}")
     assert not failures, "\n".join(failures)
+
+
+def test_explored_programs_compile(environment, tmp_path):
+    """They combine the steps as no case does."""
+    bounds = Bounds(frozenset(features.OBSERVED))
+    tests = {number: cpp.test(generate(1, number, bounds).steps) for number in range(60)}
+    (tmp_path / "all.cpp").write_text(one_program([tests[each] for each in covering(tests)]))
+    flags = ["-fsycl-device-only", "-fsyntax-only", "-Werror", "-Wno-deprecated-declarations"]
+    command = [compiler.icpx(environment().stack), "-fsycl", *flags, "all.cpp"]
+    subprocess.run(command, cwd=tmp_path, check=True)

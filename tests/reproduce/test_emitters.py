@@ -8,11 +8,12 @@ from zelit.cases import suite
 from zelit.cases.emitters.standalone import cpp, dpctl, writer
 from zelit.cases.emitters.standalone.writer import Inexpressible, Watch
 from zelit.program.steps import STEPS
-from zelit.program.steps.buffers import MakeBuffer
+from zelit.program.steps.buffers import MakeBuffer, Rows
 from zelit.program.steps.contexts import CreateContext
 from zelit.program.steps.handles import Release
 from zelit.program.steps.launches import Run
 from zelit.program.steps.memory import Alloc, Print
+from zelit.program.steps.modules import NewBundle, NewKernel
 
 # This is numba-dpex's own, and a reproducer with it is in Python.
 ONLY_IN_PYTHON = {"CallKernel"}
@@ -42,7 +43,7 @@ def test_the_steps_that_cpp_lacks():
 @pytest.mark.parametrize(
     ("case", "refusal"),
     [
-        ("usm/imported/host-through-queue.py", "Import"),
+        ("numba-dpex/one-context/command-queue-host-pooling-on.py", "CallKernel"),
         ("usm/default-context/from-dpctl-cache.py", "DefaultContext with dpctl's cache"),
         ("profiling/unprofiled/created-context-through-dpctl.py", "PrintTimes through dpctl"),
     ],
@@ -79,6 +80,13 @@ def test_a_handle_is_in_a_block_unless_another_outlives_it():
 def test_names_that_would_clash_get_variables_of_their_own():
     main = main_of([CreateContext("home"), *buffer("data"), *buffer("a_1"), *buffer("a1")])
     assert re.findall(r"auto (\w+) = sycl::make_buffer", main) == ["Data2", "A1", "A12"]
+
+
+def test_a_kernel_from_a_file_is_told_where_an_accessors_range_starts():
+    steps = [CreateContext("home"), *buffer("a"), Rows("middle", "a", 2, 4)]
+    steps += [NewBundle("bundle", "home"), NewKernel("kernel", "bundle")]
+    main = main_of([*steps, Run("home", "kernel", ("middle",), (3, 1))])
+    assert "set_args(12L, 4L, Data, 12L, 4L, 2L, 3, 1)" in main
 
 
 def test_floats_are_checked_as_the_whole_numbers_that_the_test_prints():

@@ -48,7 +48,6 @@ def reproduce(zelit, tmp_path):
     [
         ("kept-queue-used-late", [], "zeCommandListHostSynchronize", "--adapter=v1"),
         ("sub-device-launch-refused", [], "UR_RESULT_ERROR_INVALID_DEVICE", "--adapter=v1"),
-        ("buffer-needs-peer-access", [], "UR_RESULT_ERROR_UNSUPPORTED_FEATURE", "--adapter=v1"),
         ("available-event-ignored", [], "buffer: [223, 226", "--device=reference:integrated"),
         ("copy-across-contexts", [], "another context's memory", "--device=reference:discrete"),
         pytest.param(

@@ -11,6 +11,7 @@ from zelit.cli.options import COMPLETERS, query_release, selecting
 from zelit.reproduce import folder
 from zelit.reproduce.reproduction import reproduce
 from zelit.reproduce.subject import Subject
+from zelit.reproduce.trials import RUNS, RUNS_OF_A_RACE
 from zelit.runner import known
 from zelit.runner.text import one_line
 from zelit.stacks import stack
@@ -38,9 +39,8 @@ from zelit.stacks import stack
 @click.option(
     "--repeat",
     type=click.IntRange(1),
-    default=3,
     metavar="N",
-    help="Runs of the case, to tell a race. Default: 3.",
+    help=f"Runs of the case. Default: {RUNS}, or {RUNS_OF_A_RACE} for a known race.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @selecting
@@ -49,7 +49,7 @@ def command(
     output: Path,
     releases: tuple[str, ...],
     no_controls: bool,
-    repeat: int,
+    repeat: int | None,
     as_json: bool,
     options: dict[str, str],
 ) -> None:

@@ -56,9 +56,10 @@ def title(subject: Subject, trial: Trial) -> str:
     """A known finding's cause, without the place in the source. Else what went wrong."""
     if not trial.problems:
         return f"No fault was seen in {subject.id}"
-    if cause := next(iter(_causes(subject, trial)), None):
-        return sentence(re.sub(r" \([^()]*\)[^()]*$|\.$", "", cause))
     first, crash = trial.problems[0], trial.result.crash
+    if cause := next(iter(_causes(subject, trial)), None):
+        lead = f"crash in {crash.library}: " if crash and crash.library else ""
+        return sentence(lead + re.sub(r" \([^()]*\)[^()]*$|\.$", "", cause))
     if data := _DATA.fullmatch(first.observed):
         what = f"`{data[3]}` holds wrong data"
     elif first.signature.kind in (signatures.FOUND, signatures.MISSING):
@@ -133,7 +134,8 @@ def _seen(problem: Problem) -> str:
     if signature.kind == signatures.FOUND:
         return f"`{problem.observed}`"
     # The place of an ending is a line of the ledger, which the test doesn't have.
-    return re.sub(r" before `[^`]*`", "", signature.describe()).replace("the case", "the program")
+    said = re.sub(r" before `[^`]*`|\.$", "", signature.describe())
+    return said.replace("the case", "the program")
 
 
 def _plain(text: str) -> str:

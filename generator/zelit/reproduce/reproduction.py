@@ -31,7 +31,7 @@ def reproduce(
     output: Path,
     options: Mapping[str, str],
     *,
-    repeat: int,
+    repeat: int | None,
     has_controls: bool,
     releases: Sequence[str],
 ) -> Reproduction:

@@ -1,5 +1,6 @@
 """What is to be reproduced: a case, its program, and the finding that it was asked for by."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,10 +8,12 @@ from typing import Self
 from zelit.cases import suite
 from zelit.cases.emitters.standalone import cpp, dpctl
 from zelit.cases.emitters.standalone.writer import COUNTED, Inexpressible, Test, Watch, can_follow
+from zelit.cases.source import Source
 from zelit.errors import ZelitError
 from zelit.program import steps_file
 from zelit.program.model import Model
 from zelit.program.step import Step
+from zelit.program.steps.usm import Import
 from zelit.resources import SUITES
 from zelit.runner import signatures
 from zelit.runner.diagnosis import Problem
@@ -19,7 +22,6 @@ from zelit.runner.result import Result
 from zelit.trace import calls, findings
 
 _UNBALANCED = (findings.LEAK, findings.DOUBLE_FREE, findings.UNKNOWN_FREE)
-_RANKS = {signatures.FOUND: 1, signatures.MISSING: 2, findings.UNRETURNED_CALL: 3}
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,27 @@ class Subject:
     def id(self) -> str:
         return self.case.relative_to(self.suites).as_posix()
 
+    @property
+    def requires(self) -> set[str]:
+        """The features without which its fault can't show."""
+        device = self.finding and self.finding.scope.device
+        lines = [*Source.read(self.case).values("REQUIRES"), device or ""]
+        return {term.strip() for line in lines for term in re.split(",|&&", line)}
+
     def problems(self, result: Result) -> list[Problem]:
         """Those of a run that are the fault, each once, less the leaks that follow from another."""
         name = self.finding and self.finding.name
         own = [p for p in result.problems if name in (None, result.known.get(str(p.signature)))]
         unique = {problem.signature: problem for problem in own}
         roots = [problem for problem in unique.values() if problem.root not in unique]
-        # What the ledger found says more than a line that differs, and a crash than the call in it.
-        return sorted(roots, key=lambda problem: _RANKS.get(problem.signature.kind, 0))
+        return sorted(roots, key=_rank)
 
     def tests(self, problems: list[Problem], about: str = "") -> list[Test]:
-        """In C++ and then in Python, as far as each has the program's steps."""
+        """In each language that has the program's steps, the likelier to show its fault first."""
         watch = self._watch(problems) if problems else Watch()
         tests, lacks = [], []
-        for language in (cpp, dpctl):
+        tests_dpctl = any(isinstance(step, Import) for step in self.steps)
+        for language in (dpctl, cpp) if tests_dpctl else (cpp, dpctl):
             try:
                 tests.append(language.test(self.steps, watch, about))
             except Inexpressible as lack:
@@ -102,3 +111,12 @@ class Subject:
             succeeding=tuple(dict.fromkeys(succeeding)),
             copies=copies,
         )
+
+
+def _rank(problem: Problem) -> int:
+    """Wrong data says the most. A line that differs says less than a finding or a crash, and the
+    call that a crash was in the least."""
+    kind, verb = problem.signature.kind, problem.signature.verb
+    if (kind, verb) == (signatures.FOUND, "data"):
+        return -1
+    return {signatures.FOUND: 1, signatures.MISSING: 2, findings.UNRETURNED_CALL: 3}.get(kind, 0)

@@ -1,6 +1,5 @@
 """Running the case: to find a set-up on which its fault shows, and on those that are controls."""
 
-import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +7,6 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from zelit.cases.source import Source
 from zelit.devices import device
 from zelit.devices.backend import INTEL
 from zelit.errors import ZelitError
@@ -24,6 +22,8 @@ from zelit.stacks.environment import Environment, provision
 from zelit.stacks.features import NUMBA_DPEX, REPEATED
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
+
+RUNS, RUNS_OF_A_RACE = 3, 20  # of the case, by default
 
 # Each device, with the one of the other driver that is most like it.
 _COUNTERPARTS = {
@@ -48,19 +48,16 @@ class Trial:
     problems: list[Problem]
     runs: int
     failures: int
-
-    @property
-    def is_race(self) -> bool:
-        return 0 < self.failures < self.runs
+    is_race: bool
 
     @property
     def options(self) -> dict[str, str]:
         return self.environment.selection.options()
 
 
-def find(subject: Subject, options: Mapping[str, str], repeat: int) -> Trial:
+def find(subject: Subject, options: Mapping[str, str], repeat: int | None) -> Trial:
     """The first set-up on which the fault shows, or else the first on which the case can run."""
-    tried = []
+    tried, repeat = [], repeat or (RUNS_OF_A_RACE if REPEATED in subject.requires else RUNS)
     for environment in _candidates(subject, options):
         tried.append(trial := run(subject, environment, repeat))
         if trial.failures:
@@ -102,14 +99,14 @@ def run(subject: Subject, environment: Environment, repeat: int) -> Trial:
     failed = [each for each in results if each.status.is_verdict and subject.problems(each)]
     result = failed[0] if failed else results[-1]
     problems = subject.problems(result) if failed else []
-    return Trial(environment, observed, result, problems, len(results), len(failed))
+    is_race = REPEATED in subject.requires or 0 < len(failed) < len(results)
+    return Trial(environment, observed, result, problems, len(results), len(failed), is_race)
 
 
 def _candidates(subject: Subject, options: Mapping[str, str]) -> Iterator[Environment]:
     """What the options leave open, the case and a finding's baseline fill in."""
     scope, chosen = subject.finding.scope if subject.finding else Scope(), dict(options)
-    required = [*Source.read(subject.case).values("REQUIRES"), scope.device or ""]
-    features = {term.strip() for each in required for term in re.split(",|&&", each)}
+    features = subject.requires
     if NUMBA_DPEX in features:
         chosen.setdefault("stack", catalogue.NUMBA_DPEX_RELEASE)
     releases = [*SpecifierSet(scope.releases or "").filter(catalogue.RELEASES)]
