@@ -177,7 +177,8 @@ class Finalize(Step):
 @dataclass(frozen=True)
 class Replay(Step):
     """Submits an executable graph, and doesn't wait. The ledger shows exactly what a native graph
-    launches. For another that takes `counted`, which needs adapter v2 and no other graph."""
+    launches. For another that takes `counted`, which needs adapter v2 and no other graph.
+    A second replay races on v1, where only `racing` lets it run, with `--repeat`."""
 
     SYCL = None
     queue: str
@@ -185,6 +186,7 @@ class Replay(Step):
     after: str | None = None
     event: str | None = None
     counted: bool = False
+    racing: bool = False
 
     def check(self, model: Model) -> None:
         graph, queue = _recorded(model, self.executable, EXECUTABLE), submitter(model, self.queue)
@@ -218,7 +220,8 @@ class Replay(Step):
         if self.counted:
             model.features.add("v2")
         elif graph.work and not graph.recording.is_drivers and queue.native.kind != QUEUE:
-            model.features.add("v2 || reference")  # see replay-ends-early in docs/findings.md
+            # See replay-ends-early in docs/findings.md.
+            model.features.add("repeated" if self.racing else "v2 || reference")
         run = _run(model, self.executable, graph, is_counted=self.counted)
         used = [each for each in (queue.native, after) if each and each.kind != "context"]
         run.needs += [after.source] if after else []
