@@ -3,10 +3,13 @@
 import json
 import re
 import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from zelit.cases import suite
+from zelit.cases.emitters.standalone.writer import Test
 from zelit.cases.family import variants
 from zelit.errors import ZelitError
 from zelit.program import steps_file
@@ -14,7 +17,7 @@ from zelit.program.steps.buffers import MakeBuffer
 from zelit.program.steps.contexts import CreateContext, DefaultContext
 from zelit.program.steps.memory import Alloc
 from zelit.reproduce import report
-from zelit.reproduce.folder import check_free
+from zelit.reproduce.folder import check_free, write
 from zelit.reproduce.subject import Subject
 from zelit.resources import SUITES
 
@@ -27,7 +30,7 @@ def reproduce(zelit, tmp_path):
     """reproduce(what, *options): its answer, with the `folder` and its script as `run`."""
     folder = tmp_path / "for upstream, 100%s"
 
-    def write(what, *options, controls=False):
+    def make(what, *options, controls=False):
         quick = ["--repeat=1", *["--no-controls"] * (not controls)]
         done = zelit(
             "reproduce", what, "--device=reference", *quick, *options, "-o", folder, "--json"
@@ -39,7 +42,7 @@ def reproduce(zelit, tmp_path):
         done = subprocess.run([folder / "run.sh", *options], capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 
-    return write
+    return make
 
 
 @pytest.mark.icpx
@@ -128,6 +131,28 @@ def test_an_earlier_reproducer_is_not_overwritten(tmp_path):
         check_free(tmp_path)
 
 
+def test_an_unknown_device_is_named_before_the_folder_is_made(zelit, tmp_path):
+    done = zelit("reproduce", CASE, "--device=emulatd", "-o", tmp_path / "new")
+    assert done.returncode == 2 and "Did you mean emulated?" in done.stderr
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(("ending", "status"), [(0, ABSENT), (1, SHOWS), (127, 2)])
+def test_the_script_takes_a_relative_python_and_a_failed_start_is_no_fault(
+    tmp_path, ending, status
+):
+    write_script(tmp_path / "out", f"raise SystemExit({ending})")
+    (tmp_path / "python").symlink_to(sys.executable)
+    done = subprocess.run(["out/run.sh", "--here", "./python"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == status, done.stdout + done.stderr
+
+
+def test_the_script_names_a_driver_in_the_home_folder_in_full(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/someone")
+    write_script(tmp_path, driver="~/driver.so")
+    assert "--driver /home/someone/driver.so " in (tmp_path / "run.sh").read_text()
+
+
 def test_a_copy_of_a_case_has_its_program_however_it_was_saved(own_suite):
     case, lines = own_suite / "copy.py", CASE.read_text().splitlines()
     case.write_bytes(" \r\n".join(["", *lines]).encode("utf-8-sig"))
@@ -149,6 +174,11 @@ def test_a_case_from_a_template_of_the_users_has_its_program(own_suite, tmp_path
 def test_text_from_a_run_stays_text_in_the_report():
     assert report._plain("a|b <i> *c* [d](e) `f_g`\n# h") == r"a\|b \<i\> \*c\* [d\](e) `f_g` # h"
     assert report._block("```\n\x1b") == "````\n```\n\\x1b\n````"
+
+
+def write_script(folder, text="", **options):
+    trial = SimpleNamespace(options=options, is_race=False)
+    write(folder, Test("test.py", text, {}, [], {}), trial)
 
 
 def report_of(made):

@@ -15,6 +15,7 @@ from zelit.reproduce.trials import RUNS, RUNS_OF_A_RACE
 from zelit.runner import known
 from zelit.runner.text import one_line
 from zelit.stacks import stack
+from zelit.stacks.selection import Selection
 
 
 @click.command("reproduce")
@@ -60,6 +61,7 @@ def command(
 
     Example: zelit reproduce host-transfer-leaks -o for-upstream
     """
+    Selection.from_options(options)  # a slip is refused before the folder is made
     finding = None if Path(name).is_file() else known.findings().get(name)
     case = known.case_of(name) if finding else CasePath().convert(name, None, None)
     subject = Subject.of(case, finding)

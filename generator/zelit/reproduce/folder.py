@@ -13,7 +13,7 @@ from zelit.cases import compiled
 from zelit.cases.emitters.standalone import cpp
 from zelit.cases.emitters.standalone.writer import Test
 from zelit.errors import ZelitError
-from zelit.files import write_atomically
+from zelit.files import expand, write_atomically
 from zelit.reproduce.trials import Trial
 from zelit.runner.case import TIMEOUT
 from zelit.runner.setting import spell_options
@@ -43,7 +43,7 @@ def write(folder: Path, test: Test, trial: Trial) -> None:
     is_cpp = test.name == "test.cpp"
     options = dict(trial.options)
     if "driver" in options:
-        options["driver"] = str(Path(options["driver"]).absolute())
+        options["driver"] = str(expand(options["driver"]).absolute())
     script = templates().get_template("run.sh.j2")
     text = script.render(
         test=test,

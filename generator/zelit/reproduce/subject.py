@@ -45,7 +45,7 @@ class Subject:
         if not steps:
             raise ZelitError(
                 f"{case} was written or edited by hand, so zelit doesn't know its steps. "
-                "A reproducer needs a case as a template of steps or `zelit explore` wrote it."
+                "Give a case just as `zelit generate` or `zelit explore` wrote it."
             )
         subject = cls(case, suites, steps, finding)
         subject.tests([])  # a refusal comes before anything is installed
