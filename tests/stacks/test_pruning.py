@@ -74,7 +74,9 @@ def test_the_list_adds_up_to_the_whole_cache(put, root):
         "emulated-card": [f"emulated/card-{KEY}", f"emulated/devices-{KEY}"],
         "compile-caches": ["reference/jit", f"emulated/compiled-{KEY}", f"templates/{KEY}"],
         "remote-parts": [f"remote/launcher-{KEY}", f"remote/inputs/suite-{KEY}"],
-        "saved-results": ["runs/20260101T000000Z-7", "probes/20260101T000000Z-7"],
+        "saved-results": [
+            f"{kind}/20260101T000000Z-7" for kind in ("runs", "explorations", "probes")
+        ],
         "interrupted": [f"stacks/.2025.3.3-{KEY}.partial-x", "remote/.partial-x"],
         "parts": [f"parts/stacks-2026.2.1-{KEY}"],
         "other-files": ["my-notes/draft"],

@@ -7,7 +7,7 @@ from pathlib import Path
 from zelit.install import cache, usage
 
 _KEY = "[0-9a-f]" * len(cache.digest([]))
-_RESULTS = ("runs", "selftests", "sweeps", "bisections", "probes", "remote-probes")
+_RESULTS = ("runs", "selftests", "sweeps", "explorations", "bisections", "probes", "remote-probes")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ KINDS = {
     ),
     "setup-logs": Kind("of set-ups that failed", folders=("logs/first-program-*.log",)),
     SAVED: Kind(
-        "the last runs, selftests, sweeps, bisections and probes that had no -o",
+        "the last runs, selftests, sweeps, explorations, bisections and probes that had no -o",
         folders=tuple(f"{kind}/*Z-[0-9]*" for kind in _RESULTS),
     ),
     INTERRUPTED: Kind(
