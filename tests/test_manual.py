@@ -155,6 +155,12 @@ def test_the_readme_lists_each_page_once():
     assert sorted(ROOT / each for each in listed) == PAGES[1:]
 
 
+def test_the_table_of_families_has_each_family_once():
+    listed = re.findall(r"^\| `(.*?)` \|", section("cases", "The families"), re.MULTILINE)
+    declared = ROOT.glob("templates/*/family.toml")
+    assert sorted(listed) == sorted(each.parent.name for each in declared)
+
+
 def page(name):
     return (ROOT / f"docs/{name}.md").read_text()
 
