@@ -22,10 +22,10 @@ from zelit.runner.setting import Setting
 from zelit.stacks.observation import observe
 
 OWNERSHIP_FAULTS = {
-    "transfer-leaks": "leak of the application's ",
+    "transfer-leaks": "leak of the program's ",
     "keep-freed": "",  # a double free, or a missing line, by the kind of object
-    "double-free": "double-free of the application's ",
-    "free-in-wrong-context": "wrong-context of the application's allocation",
+    "double-free": "double-free of the program's ",
+    "free-in-wrong-context": "wrong-context of the program's allocation",
     "free-while-in-use": "",
     "crash-at-exit": "crash",
     "async-free-lost": "",

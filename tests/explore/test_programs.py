@@ -62,7 +62,7 @@ def test_a_program_needs_no_feature_that_the_set_up_lacks():
     one_device = Bounds(EVERYTHING.features - {"two-devices", "images", "v1"})
     for number in range(20):
         model = Model(generation.generate(1, number, one_device).steps)
-        assert model.features <= one_device.features
+        assert not model.features & {"two-devices", "images", "v1"}
 
 
 def test_known_faults_are_steered_round_unless_they_are_asked_for():

@@ -72,7 +72,7 @@ def _symptom(part: Signature, crash: Crash | None) -> str:
         return "leak of a context"
     if part.kind in findings.BY_IDENTITY and part.object_kind:
         is_unnamed = part.context or part.subject in (SCRATCH, PROBE)
-        whose = "the runtime's" if is_unnamed else "the application's"
+        whose = "the runtime's" if is_unnamed else "the program's"
         subject = f"{whose} {calls.noun(part.object_kind)}"
         return str(Signature(part.kind, subject, cause=part.cause, memory=part.memory))
     return causes.symptom(str(part))

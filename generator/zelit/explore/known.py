@@ -21,7 +21,7 @@ class Known(NamedTuple):
 
 _IN_LIBSYCL = "crash in *libsycl.so*"
 _WRONG_DATA = ("wrong data", "a write outside the data")
-_LEAK = "leak of the application's "
+_LEAK = "leak of the program's "
 
 KNOWN = [
     Known("host-transfer-leaks", risks.transfers_host_memory, (f"{_LEAK}allocation",)),
@@ -41,11 +41,7 @@ KNOWN = [
     Known("event-transfer-leaks", risks.transfers_an_event, (f"{_LEAK}event",)),
     Known("pointer-device-aborts", risks.imports_memory_of_no_device, (_IN_LIBSYCL,)),
     Known("deferred-event-has-no-handle", risks.asks_for_a_deferred_event, (_IN_LIBSYCL,)),
-    Known(
-        "release-while-moving-leaks",
-        risks.releases_a_moving_buffer,
-        ("leak of a context",),
-    ),
+    Known("release-while-moving-leaks", risks.releases_a_moving_buffer, ("leak of a context",)),
     Known("release-races-with-launch", risks.releases_a_moving_buffer, ("crash: Segmentation *",)),
     Known(
         "write-after-two-readers-crashes",
@@ -60,14 +56,10 @@ KNOWN = [
     Known(
         "cross-device-wait-leaks",
         risks.works_on_one_of_two_devices,
-        ("leak of the runtime's event",),
+        ("leak of the * event",),
         is_avoided=False,
     ),
-    Known(
-        "write-only-loses-data",
-        risks.overwrites_on_another_device,
-        _WRONG_DATA,
-    ),
+    Known("write-only-loses-data", risks.overwrites_on_another_device, _WRONG_DATA),
     Known(
         "kept-queue-moves-buffer",
         risks.destroys_a_carrier,

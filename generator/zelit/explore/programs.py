@@ -1,7 +1,10 @@
 """A program as the explorer holds it, and the bounds that it keeps to on one set-up."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from lit.BooleanExpression import BooleanExpression
 
 from zelit.cases.emitters import python
 from zelit.devices.device import REFERENCE
@@ -37,7 +40,7 @@ class Bounds:
 
     def hold(self, model: Model) -> bool:
         """Whether the set-up can run the steps so far."""
-        if not model.features <= self.features:
+        if not all(_is_met(term, self.features) for term in model.features):
             return False
         if REFERENCE.name in self.features:
             return True
@@ -65,3 +68,8 @@ class Bounds:
         except Refusal:
             return None
         return Program(body, model.steps[len(body) :], case, tuple(dict.fromkeys(risks)))
+
+
+@functools.cache
+def _is_met(term: str, features: frozenset[str]) -> bool:
+    return bool(BooleanExpression.evaluate(term, features))

@@ -101,6 +101,8 @@ def destroys_a_held_queue(model: Model, step: Step) -> bool:
     commands = model.objects[step.name] if isinstance(step, Destroy) else None
     if not isinstance(commands, Commands):
         return runs_a_graph_on_a_kept_queue(model, step)
+    if any(each.is_deferred for each in commands.work):
+        return True  # the scheduler may have put its command aside, to delete it later
     holders = (*model.alive(View), *model.alive(Event))
     return any(each in commands.work for holder in holders for each in holder.native.work)
 
