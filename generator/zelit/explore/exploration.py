@@ -90,11 +90,8 @@ class Exploration:
                 results.keep(found)
                 progress.say(one_line(f"program {found.number}: {found.cause}. Shrinking it ..."))
                 work = partial(self._worker.shrink, found)
-                self._follow_ups.append(_Task(work, partial(self._take_shrunk, found.cause)))
+                self._follow_ups.append(_Task(work, results.keep))
         elif not suspect.follows_a_failure:
             results.leave_unconfirmed(suspect)
         for other in self._waiting.pop(suspect.cause):
             self._take_suspect(other)
-
-    def _take_shrunk(self, cause: Cause, found: Finding) -> None:
-        self._results.keep(found, in_place_of=cause)

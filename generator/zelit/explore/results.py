@@ -48,10 +48,9 @@ class Results:
     def __post_init__(self) -> None:
         write_atomically(self.folder / "lit.cfg.py", _CONFIGURATION)
 
-    def keep(self, found: Finding, in_place_of: Cause | None = None) -> None:
-        cause = in_place_of or found.cause
-        self.findings[cause] = found
-        self._write(cause, found.number, found.program, found.trace)
+    def keep(self, found: Finding) -> None:
+        self.findings[found.cause] = found
+        self._write(found.cause, found.number, found.program, found.trace)
         self.save()
 
     def leave_unconfirmed(self, suspect: Suspect) -> None:
@@ -62,7 +61,9 @@ class Results:
     @property
     def exit_status(self) -> int:
         statuses = {each.result.status for each in self.findings.values()}
-        return 1 if statuses - {Status.ERROR} else 2 if statuses else 0
+        if statuses - {Status.ERROR}:
+            return 1
+        return 2 if statuses or self.unsupported == self.programs else 0
 
     def tally(self) -> str:
         return f"{counted(self.programs, 'program')}, {counted(len(self.findings), 'finding')}"

@@ -130,7 +130,9 @@ class Worker:
             return False
 
         smaller = self.confirm(found.number, shrinking.shrink(found.program, self.bounds, fails))
-        return replace(smaller or found, is_shrunk=smaller is not None)
+        return (
+            replace(smaller, is_shrunk=True) if smaller and smaller.cause == found.cause else found
+        )
 
     def _in_turn(self, programs: Sequence[Program]) -> Iterator[tuple[Result, bytes]]:
         with _scratch() as folder:

@@ -1,7 +1,7 @@
 # Generated from templates/explored/release.py.j2; edit that, then run `zelit generate`.
 # CASE: explored/release/while-moving.py
 # PARAMS: variant=while-moving
-# REQUIRES: async-submit, device-usm, trace-values
+# REQUIRES: async-submit, device-usm, trace-values, repeated
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels
 

@@ -1,7 +1,7 @@
 # Generated from templates/explored/two-devices.py.j2; edit that, then run `zelit generate`.
 # CASE: explored/two-devices/wait.py
 # PARAMS: variant=wait
-# REQUIRES: device-usm, two-devices, trace-values, peer-access
+# REQUIRES: device-usm, two-devices, trace-values, peer-access, repeated
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, peers
 
