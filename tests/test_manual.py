@@ -21,7 +21,11 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 # Of the README's commands, by a part of their text. Any other must end with 0.
 FINDS_SOMETHING = ("--fault", "bisect", "explain")
-INSTALLS_OTHER_STACKS = ("--stack", "bisect")
+MARKERS = {
+    "stacks": ("--stack", "bisect"),
+    "emulated": ("emulated", "reproduce"),
+    "icpx": ("reproduce",),
+}
 NEEDS_A_HOST = ("--on",)  # tests/remote/ runs these against servers of its own
 
 
@@ -40,9 +44,8 @@ def readme_commands():
     shown = [each for each in commands(PAGES[0]) if each != "zelit accept"]
     for command in shown:
         if not any(part in command for part in NEEDS_A_HOST):
-            installs = any(part in command for part in INSTALLS_OTHER_STACKS)
-            needs_the_card = [pytest.mark.emulated] * ("emulated" in command)
-            yield pytest.param(command, marks=[pytest.mark.stacks] * installs + needs_the_card)
+            needs = [name for name, parts in MARKERS.items() if any(p in command for p in parts)]
+            yield pytest.param(command, marks=[getattr(pytest.mark, name) for name in needs])
 
 
 @pytest.fixture(scope="module")
