@@ -81,6 +81,16 @@ def test_a_second_replay_is_kept_from_where_it_would_race():
     assert "v2 || reference" in Model(steps(f'{once}, Replay("q", "e")')).features
 
 
+def test_threads_that_wrap_a_second_queue_are_kept_from_where_they_would_crash():
+    def is_gated(wraps, rounds):
+        program = f'{HOME}, WrapInThreads(["home"] * 2, "{wraps}", "keep", rounds={rounds})'
+        return "v2 || reference || repeated" in Model(steps(program)).features
+
+    assert is_gated("queue", 2)
+    assert not is_gated("queue", 1)
+    assert not is_gated("buffer", 2)
+
+
 def test_each_threads_data_has_every_round():
     program = f'{HOME}, WrapInThreads(["home"] * 2, "buffer", "transfer", rounds=2)'
     assert shown(program) == str([(100 + number) * 9 + 1 for number in range(12)])

@@ -19,7 +19,7 @@ from zelit.runner.setting import Setting
 from zelit.runner.status import Status
 from zelit.stacks import catalogue
 from zelit.stacks.environment import Environment, provision
-from zelit.stacks.features import NUMBA_DPEX, REPEATED
+from zelit.stacks.features import NUMBA_DPEX, REPEATED, is_race
 from zelit.stacks.observation import Observation, observe
 from zelit.stacks.selection import Selection
 
@@ -57,7 +57,7 @@ class Trial:
 
 def find(subject: Subject, options: Mapping[str, str], repeat: int | None) -> Trial:
     """The first set-up on which the fault shows, or else the first on which the case can run."""
-    tried, repeat = [], repeat or (RUNS_OF_A_RACE if REPEATED in subject.requires else RUNS)
+    tried, repeat = [], repeat or (RUNS_OF_A_RACE if is_race(subject.requires) else RUNS)
     for environment in _candidates(subject, options):
         tried.append(trial := run(subject, environment, repeat))
         if trial.failures:
@@ -99,8 +99,8 @@ def run(subject: Subject, environment: Environment, repeat: int) -> Trial:
     failed = [each for each in results if each.status.is_verdict and subject.problems(each)]
     result = failed[0] if failed else results[-1]
     problems = subject.problems(result) if failed else []
-    is_race = REPEATED in subject.requires or 0 < len(failed) < len(results)
-    return Trial(environment, observed, result, problems, len(results), len(failed), is_race)
+    races = is_race(subject.requires) or 0 < len(failed) < len(results)
+    return Trial(environment, observed, result, problems, len(results), len(failed), races)
 
 
 def _candidates(subject: Subject, options: Mapping[str, str]) -> Iterator[Environment]:

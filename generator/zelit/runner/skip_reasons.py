@@ -40,6 +40,8 @@ def by_feature(observed: Observation, options: str) -> dict[str, str]:
         "v2": "the case is for adapter v2: choose it with --adapter v2, on stack 2025.2 or later",
         "v2 || reference": "on adapter v1 a graph's second replay is a race: see replay-ends-early "
         "in docs/findings.md",
+        "v2 || reference || repeated": "on adapter v1 it crashes Intel's driver now and then: see "
+        "event-writes-to-freed-list in docs/findings.md, and give it --repeat 50",
         "v1 || reference": "on adapter v2 it could crash the driver: see kept-queue-used-late "
         "in docs/findings.md",
         **observed.lacks,

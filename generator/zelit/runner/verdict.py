@@ -101,7 +101,7 @@ class Judge:
         return self.setting.baseline.expectation(self.case_id)
 
     def _unmet(self, signature: Sequence[str]) -> list[str]:
-        is_race = features.REPEATED in re.split(r"[, ]+", " ".join(self.source.values("REQUIRES")))
+        is_race = features.is_race(self.source.values("REQUIRES"))
         return [] if is_race else self._expected.unmet(signature)
 
     def _success(self) -> Result:

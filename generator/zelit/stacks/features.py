@@ -1,7 +1,7 @@
 """The features that REQUIRES and baselines can name. docs/running.md says when each is present."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from zelit.devices import device
 
@@ -40,6 +40,11 @@ OBSERVED = (
 # A case that lacks only these applies to the device, and couldn't be tested on it.
 OF_THE_SET_UP = (PROFILE, TRACE_VALUES, ASYNC_SUBMIT, MEMORY_MODULES, FREE_MEMORY)
 ALL = (*OBSERVED, PROFILE, NUMBA_DPEX, REPEATED)
+
+
+def is_race(requires: Iterable[str]) -> bool:
+    """Whether these lit expressions name `repeated`, alone or as an alternative."""
+    return REPEATED in re.split(r"[, ]+", " ".join(requires))
 
 
 def strangers(expression: str, known: tuple[str, ...]) -> Iterator[str]:

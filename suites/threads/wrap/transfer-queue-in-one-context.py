@@ -2,7 +2,7 @@
 # CASE: threads/wrap/transfer-queue-in-one-context.py
 # PARAMS: wraps=queue ownership=transfer contexts=one-context
 # CATCHES: threads-crash
-# REQUIRES: device-usm, trace-values
+# REQUIRES: device-usm, v2 || reference || repeated, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, threads
 

@@ -1,7 +1,7 @@
 # Generated from templates/threads/wrap.py.j2; edit that, then run `zelit generate`.
 # CASE: threads/wrap/transfer-queue-in-own-contexts.py
 # PARAMS: wraps=queue ownership=transfer contexts=own-contexts
-# REQUIRES: device-usm, trace-values
+# REQUIRES: device-usm, v2 || reference || repeated, trace-values
 # RUN: env UR_L0_DEBUG=1 %python "%s" 2>&1 | %ledger | filecheck "%s"
 from zelit.harness import case, kernels, threads
 

@@ -72,6 +72,9 @@ class WrapInThreads(_InThreads):
             context = model.get(name, Context)
             context.has_helpers = context.has_scratch = True
         model.features.add("device-usm")
+        if self.wraps == "queue" and self.rounds > 1:
+            # See event-writes-to-freed-list in docs/findings.md.
+            model.features.add("v2 || reference || repeated")
         counted: Record = records.Launch("function" if self.wraps == "kernel" else "affine")
         if self.ownership == "keep":
             # The data vouches for the launches, and nothing else would for these.
