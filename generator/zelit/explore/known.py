@@ -77,6 +77,9 @@ KNOWN = [
     Known("async-malloc-leaks-event", risks.allocates_with_no_event, ("leak of *",)),
     Known("async-free-needs-pooling", risks.allocates_with_no_pooling, ("refused: *", "crash *")),
     Known("async-free-not-queued", risks.allocates_with_no_pooling, ("leak of *", "* `pool` line")),
+    Known("default-pool-shared", risks.weighs_a_pool_of_two_devices, ("* `pool` line",)),
+    Known("native-mem-unmaps-early", risks.takes_native_memory_from_the_host, _WRONG_DATA),
+    Known("graph-write-unordered", risks.records_an_overwrite, _WRONG_DATA),
     Known("graph-copy-crashes", risks.replays_a_copy, ("crash in *",)),
     Known("graph-queue-leaks", risks.runs_a_graph_on_a_kept_queue, ("leak of *",)),
 ]

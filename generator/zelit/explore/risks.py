@@ -17,7 +17,7 @@ from zelit.program.steps.handles import Destroy, GetNative, Release
 from zelit.program.steps.ipc import OpenIpc
 from zelit.program.steps.memory import Allocation
 from zelit.program.steps.modules import source_of
-from zelit.program.steps.pools import AsyncAlloc, Pooled, PrintFresh, ReleasePool
+from zelit.program.steps.pools import AsyncAlloc, Pool, Pooled, PrintFresh, PrintPool, ReleasePool
 from zelit.program.steps.process import NO_POOLING
 from zelit.program.steps.queues import Commands, Queue
 from zelit.program.steps.usm import Import
@@ -236,3 +236,22 @@ def runs_a_graph_on_a_kept_queue(model: Model, step: Step) -> bool:
     queue = model.get(step.queue, Handle)
     is_context = isinstance(queue, Context)
     return queue.context.native_queue is not None if is_context else not queue.wrapper.owns
+
+
+def weighs_a_pool_of_two_devices(model: Model, step: Step) -> bool:
+    return isinstance(step, PrintPool) and len(model.get(step.pool, Pool).context.devices) > 1
+
+
+def takes_native_memory_from_the_host(model: Model, step: Step) -> bool:
+    """While a host task on the buffer may be pending."""
+    if not isinstance(step, GetNativeMem):
+        return False
+    return any(each.on_host for each in work.pending(model.get(step.source, View).native.work))
+
+
+def records_an_overwrite(model: Model, step: Step) -> bool:
+    """Of a buffer, unless each node both reads and writes its one operand."""
+    nodes = step.nodes if isinstance(step, RecordGraph) else ()
+    if all(source_of(model, node.action) == "affine" for node in nodes):
+        return False
+    return any(isinstance(model.objects[node.operands[-1]], Buffer | Range) for node in nodes[1:])

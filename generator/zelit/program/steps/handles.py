@@ -56,8 +56,10 @@ class GetNative(Step):
             # The runtime has no native event for a command until it has given it to the driver.
             deferred = [each for each in source.native.work if each.is_deferred]
             model.check_no_hang(deferred, f"get_native of {self.source}")
-            is_awaited = source.native.kind == "kernel" and work.pending(deferred)
-            require(not is_awaited, f"a launch of {self.source} could show under either name")
+            # A kernel has a native one for each device, and get_native may give any.
+            is_unsure = work.pending(deferred) or len(source.context.devices) > 1
+            is_kernel = source.native.kind == "kernel"
+            require(not (is_kernel and is_unsure), f"{self.source} could show under either name")
 
     def apply(self, model: Model) -> None:
         source = model.get(self.source, Handle)

@@ -264,4 +264,5 @@ def _taken(model: Model, name: str) -> list[Pooled]:
         each
         for each in model.natives
         if isinstance(each, Pooled) and (each.reserve, each.context) == (reserve, pool.context)
+        if each.device == pool.context.device
     ]
