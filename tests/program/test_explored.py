@@ -23,6 +23,7 @@ from zelit.program.steps.modules import (
 )
 from zelit.program.steps.queues import CreateQueue, MakeQueue
 from zelit.program.steps.usm import UsmAlloc
+from zelit.program.steps.virtual import CreatePhysical, Map, Reserve
 
 START = [CreateContext("home"), CreateContext("away")]
 START += [Alloc("near_memory", "home"), MakeBuffer("near", "near_memory")]
@@ -48,6 +49,10 @@ FOLLOWING = [CreateEvent("signal", "away"), Follow("signal", "gate"), MakeEvent(
     [
         ([launch("away", "near", kind=Run), GATED, Print("near")], "for ever"),
         ([UsmAlloc("shown", "away"), GATED, Print("shown")], "for ever"),
+        (
+            [Reserve("r", "away"), CreatePhysical("p", "away"), GATED, Map("m", "r", "p", start=1)],
+            "for ever",
+        ),
         ([*LINGERING, Destroy("module")], "function must go first"),
         ([*FOLLOWING, Open("gate"), Release("event")], "wait for event first"),
         (

@@ -39,5 +39,11 @@ def expect_made(model: Model, native: Native, by: Maker, *rules: str) -> None:
     model.expect.now(records.Create(native.name, native.kind, native.context.place, by), *rules)
 
 
+def check_copy(model: Model, context: Context) -> None:
+    """With SYCL the harness reads and writes such data on its context's queue."""
+    if model.has_sycl:
+        model.check_no_hang(context.wrapper.work, f"a copy on {context.name}")
+
+
 def check_end(native: Native) -> None:
     require(not work.pending(native.work), f"work on {native.name} may be pending", "Z11")

@@ -12,7 +12,7 @@ from zelit.program.objects import Context, Device, Storage, View
 from zelit.program.step import Step, require
 from zelit.program.steps.events import Signal, shut_gate
 from zelit.program.steps.handles import check_destroy
-from zelit.program.steps.mapped import Mapped
+from zelit.program.steps.mapped import Mapped, check_copy
 from zelit.program.work import Contents, Values, Work
 from zelit.trace import records
 from zelit.trace.records import Said
@@ -154,6 +154,7 @@ class Print(Step):
             check_known(source)
             if isinstance(source, Mapped):
                 source.check_use(model, writes=False)
+                check_copy(model, source.context)
             if _while_held(model, source) is None:
                 check_idle(source)
 

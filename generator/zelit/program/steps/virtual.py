@@ -8,7 +8,7 @@ from zelit.program import work
 from zelit.program.model import Model
 from zelit.program.objects import Context, Native
 from zelit.program.step import Step, require
-from zelit.program.steps.mapped import Maker, Mapped, check_end, expect_made
+from zelit.program.steps.mapped import Maker, Mapped, check_copy, check_end, expect_made
 from zelit.program.work import Contents
 from zelit.trace.records import Said
 
@@ -157,6 +157,7 @@ class Map(Step):
             require(self.offset in physical.written, "a chunk's first map needs a `start`")
         else:
             require(self.access == "read-write", "`start` needs a map that is read-write")
+            check_copy(model, within.context)
 
     def apply(self, model: Model) -> None:
         within, physical = model.get(self.within, Reservation), model.get(self.physical, Physical)
@@ -191,6 +192,7 @@ class WriteAcross(Step):
         require(first.device == first.context.device, f"{self.first} is another device's memory")
         is_free = not any(each.is_alive and each.maps[0] is first for each in first.spans)
         require(is_free, "that seam has its values already")
+        check_copy(model, first.context)
         for each in (first, second):
             each.check_use(model, writes=True)
 
