@@ -8,7 +8,15 @@ from zelit.program.model import Model
 from zelit.program.step import Refusal
 from zelit.program.steps.buffers import MakeBuffer
 from zelit.program.steps.contexts import CreateContext, CreateGroup, EnablePeerAccess
-from zelit.program.steps.events import CreateEvent, CreateGate, Follow, MakeEvent, Open, Wait
+from zelit.program.steps.events import (
+    CreateEvent,
+    CreateGate,
+    Follow,
+    MakeEvent,
+    Open,
+    OpenWhenBlocked,
+    Wait,
+)
 from zelit.program.steps.handler import SubmitHostTask
 from zelit.program.steps.handles import Destroy, GetNative, Release
 from zelit.program.steps.launches import Copy, Run, Submit
@@ -53,6 +61,7 @@ FOLLOWING = [CreateEvent("signal", "away"), Follow("signal", "gate"), MakeEvent(
             [Reserve("r", "away"), CreatePhysical("p", "away"), GATED, Map("m", "r", "p", start=1)],
             "for ever",
         ),
+        ([UsmAlloc("u", "away"), GATED, OpenWhenBlocked("gate"), Print("u")], "never end"),
         ([*LINGERING, Destroy("module")], "function must go first"),
         ([*FOLLOWING, Open("gate"), Release("event")], "wait for event first"),
         (

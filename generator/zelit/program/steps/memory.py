@@ -149,6 +149,8 @@ class Print(Step):
             model.check_no_hang(source.native.in_the_way, f"reading {self.source}")
             if not source.wrapper.is_tracked:
                 require(not source.contents.writers, f"work on {self.source} may be pending")
+                is_held = work.gates(source.native.in_the_way, surely=False)
+                require(not is_held, "a block doesn't see dpctl's copy wait, so it would never end")
         elif isinstance(source, Storage):
             require(source.made_by == "app", f"{self.source} is the runtime's")
             check_known(source)
