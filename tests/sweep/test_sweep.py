@@ -100,7 +100,7 @@ def test_each_kind_of_finding_is_found_and_grouped_by_its_place(sweep, own_suite
     ]
     assert "wrong data when an allocation fails in zeMemAllocHost after `alloc c`" in done.stdout
     assert "  runs      v2: 2-3\n" in done.stdout
-    assert "--adapter v2 --only 2\n" in done.stdout
+    assert "--timeout 3 --adapter v2 --only 2\n" in done.stdout
     assert "no verdict for allocation 7@v2: broken: KeyError" in done.stdout
 
 

@@ -106,6 +106,7 @@ def command(
 
     shown = os.path.relpath(case.path) if case.path.is_relative_to(Path.cwd()) else str(case.path)
     chosen = {k: v for k, v in environment.selection.options().items() if k != "adapter"}
+    chosen |= {"timeout": str(timeout)} if timeout else {}
     rerun = f"zelit sweep {shlex.quote(shown)} {spell_options(chosen)}"
     for line in wording.lines(sweep, rerun, folder):
         click.echo(one_line(line), err=as_json)
