@@ -114,6 +114,13 @@ def test_a_case_that_passes_gets_a_test_that_passes_and_a_report_that_says_so(re
     assert status == SHOWS and "LEAK = 1" in output
 
 
+def test_a_report_says_at_its_top_that_the_test_couldnt_be_run(reproduce, monkeypatch):
+    monkeypatch.setenv("RUNS", "0")
+    made = reproduce("profiling-refusal-lost", "--adapter=v2")
+    assert made["shows"] is None
+    assert "`test.py` couldn't be built or run here" in report_of(made).partition("## ")[0]
+
+
 def test_a_case_with_no_program_or_a_step_that_no_language_has_is_refused(own_suite):
     case = own_suite / "mine.py"
     case.write_text(CASE.read_text().replace("3, 100", "3, 101"))
