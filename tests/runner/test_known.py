@@ -40,3 +40,4 @@ def test_a_findings_name_is_completed_and_a_slip_in_it_is_mended(zelit):
     completed = CasePath().shell_complete(None, None, "host-tr")
     assert [each.value for each in completed] == ["host-transfer-leaks"]
     assert "Did you mean host-transfer-leaks?" in zelit("run", "host-transfer-leak").stderr
+    assert "Nor is it a finding that has" in zelit("run", "failed-submit-leaves-command").stderr

@@ -36,7 +36,7 @@ class CasePath(click.Path):
                 return case
             alike = difflib.get_close_matches(str(value), findings, 1, cutoff=0.8)
             near = alike[0] if alike else _nearest(Path(value))
-            hint = f" Did you mean {near}?" if near else ""
+            hint = f" Did you mean {near}?" if near else " Nor is it a finding that has a case."
             self.fail(f"Path {click.format_filename(value)!r} does not exist.{hint}", param, ctx)
         path = Path(os.fsdecode(super().convert(value, param, ctx)))
         # lit looks above a link, and not above what it leads to.
