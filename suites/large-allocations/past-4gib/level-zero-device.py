@@ -21,7 +21,7 @@ with case(sycl=False) as t:
     for at in (4294967296, -1):
         home.print_range(memory, at=at)
 
-    # Z07 a query gives a pointer's type, which is unknown if it is unrelated to the context.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type memory at=4294967296 in=home is device on=device0
     # CHECK: type memory at=-1 in=home is device on=device0
     for at in (4294967296, -1):

@@ -33,7 +33,7 @@ with case(sycl=False) as t:
         home.print_range(neighbour, at=at)
 
     # One of the context's own has its true type.
-    # Z07 a query gives a pointer's type, which is unknown if it is unrelated to the context.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type memory at=0 in=home is shared on=device0
     # CHECK: type memory at=101 in=home is shared on=device0
     # CHECK: type memory at=-1 in=home is shared on=device0

@@ -11,7 +11,7 @@ with case(sycl=False) as t:
     home = t.context("home")
     heap = t.heap("heap")
 
-    # Z07 a query gives a pointer's type, which is unknown if it is unrelated to the context.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type heap at=0 in=home is unknown
     home.print_type(heap)
 

@@ -19,7 +19,7 @@ with case(sycl=False) as t:
     # CHECK: alloc on_host host in=away by=app
     on_host = away.alloc_host("on_host", range(1, 13))
 
-    # Z07 a query gives a pointer's type, which is unknown if it is unrelated to the context.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type on_host at=0 in=away is host
     away.print_type(on_host)
 
@@ -30,7 +30,7 @@ with case(sycl=False) as t:
     # CHECK: alloc on_device device in=away by=app
     on_device = away.alloc_device("on_device", range(1, 13))
 
-    # Z07 a query gives a pointer's type, which is unknown if it is unrelated to the context.
+    # Z07 a pointer unrelated to the context may be queried, and has the type unknown.
     # CHECK: type on_device at=0 in=away is device on=device0
     away.print_type(on_device)
 
