@@ -16,7 +16,7 @@ import pytest
         ("run --device reference : int", ["integrated"]),  # as bash splits it
         ("run --fault transfer-l", ["transfer-leaks"]),
         ("run suites/context-ownership/kee", ["suites/context-ownership/keep.py"]),
-        ("run mi", ["mine/", "mine/a.py"]),
+        ("run min", ["mine/", "mine/a.py"]),
         ("bisect --axis loader --good 1.22", ["1.22.0"]),
     ],
 )

@@ -1,5 +1,6 @@
 """Cases with no SYCL. Their planted faults are left to `zelit selftest`."""
 
+import re
 import textwrap
 
 import pytest
@@ -101,7 +102,7 @@ def test_the_checks_that_no_fault_strikes_can_fail(run_cases, own_suite):
 
 def test_a_deferred_free_that_blocks_is_a_timeout(run_cases, own_suite):
     text = (SUITES / "level-zero/free/deferred-device.py").read_text()
-    (own_suite / "case.py").write_text(text.replace('policy="deferred")', 'policy="blocking")'))
+    (own_suite / "case.py").write_text(re.sub('(policy="?)deferred', r"\1blocking", text))
     done = run_cases(own_suite, "--adapter", "v1", "--timeout", "5")
     assert done.statuses == ["timeout"]
     assert done.tests[0]["signature"].startswith("timeout before free")

@@ -28,7 +28,7 @@ with case({arguments}) as t:
 # CHECK: end of trace: 0 findings
 """
 # A forked case's backtrace has the parent's frames at its bottom.
-VARYING = r"0x[0-9a-f]+|line \d+|(?s:  backtrace .*?\n(?=  \w))"
+VARYING = r"0x[0-9a-f]+|line \d+|(?m:^( +)backtrace .*\n(?:\1 .*\n)*)"
 IS_FORKED = "b'zelit.harness.parent' in pathlib.Path('/proc/self/cmdline').read_bytes()"
 STAYS = "here.with_suffix('.pid').write_text(f'{os.getpid()} {os.getppid()}'); time.sleep(600)"
 

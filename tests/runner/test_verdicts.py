@@ -88,7 +88,7 @@ def test_a_planted_fault_fails_with_its_rule_and_object(
     ]
     places = [message.index(part) for part in parts]
     assert places == sorted(places) and f"--fault {fault}" in message
-    assert first in done.stderr  # plain lit shows this summary too
+    assert first in done.stdout.rpartition("Total Discovered Tests")[2]  # and again in the summary
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_an_unexpected_pass_fails_the_run(run_cases, variant):
     case.write_text((SUITES / TRANSFER).read_text())
     done = run_cases(case, "--adapter", "v2")
     assert (done.returncode, done.statuses) == (1, ["xpass"])
-    assert "v2-discrete.toml" in done.stderr
+    assert "v2-discrete.toml" in done.stdout
 
 
 def test_a_call_that_the_device_lacks_is_an_error_even_if_the_checks_pass(run_cases, variant):
