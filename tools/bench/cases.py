@@ -76,7 +76,7 @@ def suite(scratch: Path) -> Iterator[Row]:
     timing, count = measuring.median(each for each, _ in smoke), smoke[0][1]
     yield Row(f"the smoke selection, {count} results", str(timing), "20 s", timing.seconds <= 20)
     timing, count = _lit(scratch, *arguments)
-    yield Row(f"the whole suite, {count} results", str(timing), "240 s", timing.seconds <= 240)
+    yield Row(f"the whole suite, {count} results", str(timing), "120 s", timing.seconds <= 120)
 
 
 def first_run(scratch: Path) -> Iterator[Row]:
