@@ -59,6 +59,7 @@ KNOWN = [
         ("leak of the * event",),
         is_avoided=False,
     ),
+    Known("queue-wait-returns-early", risks.waits_for_a_queue_late, (*_WRONG_DATA, "leak of *")),
     Known("write-only-loses-data", risks.overwrites_on_another_device, _WRONG_DATA),
     Known(
         "kept-queue-moves-buffer",
@@ -71,6 +72,7 @@ KNOWN = [
     Known("access-change-loses-offset", risks.changes_access_at_an_offset, ("wrong data",)),
     Known("one-access-for-a-range", risks.asks_for_access_beside_a_map, ("* `access` line",)),
     Known("freed-range-stays-mapped", risks.frees_a_mapped_range, ("* `type` line",)),
+    Known("peer-map-deadlocks", risks.launches_on_a_peers_map, ("timeout",)),
     Known("ipc-opens-freed-memory", risks.opens_an_ipc_handle, _WRONG_DATA),
     Known("zero-init-ignored", risks.reads_a_zeroed_pool, ("wrong data",)),
     Known("pool-destroyed-early", risks.releases_a_busy_pool, ("an unexpected `free` line",)),

@@ -10,12 +10,13 @@ from zelit.program.objects import Context, Device, Handle, Object, Storage, View
 from zelit.program.step import Step
 from zelit.program.steps.buffers import Buffer, GetNativeMem, MakeBuffer, Range, SubBuffer
 from zelit.program.steps.contexts import CreateContext, EnablePeerAccess
-from zelit.program.steps.events import Event, MakeEvent
+from zelit.program.steps.events import Event, MakeEvent, Wait
 from zelit.program.steps.graphs import Executable, RecordGraph, Replay
 from zelit.program.steps.handler import SubmitHostTask
 from zelit.program.steps.handles import Destroy, GetNative, Release
 from zelit.program.steps.ipc import OpenIpc
-from zelit.program.steps.memory import Allocation
+from zelit.program.steps.mapped import Mapped
+from zelit.program.steps.memory import Allocation, Print
 from zelit.program.steps.modules import source_of
 from zelit.program.steps.pools import AsyncAlloc, Pool, Pooled, PrintFresh, PrintPool, ReleasePool
 from zelit.program.steps.process import NO_POOLING
@@ -155,6 +156,15 @@ def works_on_one_of_two_devices(model: Model, step: Step) -> bool:
     return isinstance(queue, Handle) and len(queue.context.devices) > 1
 
 
+def waits_for_a_queue_late(model: Model, step: Step) -> bool:
+    """With work pending, when a wait or a print may have seen the queue's last command end."""
+    queue = model.objects.get(step.target) if isinstance(step, Wait) else None
+    if not isinstance(queue, Context | Queue) or not work.pending(queue.wrapper.work):
+        return False
+    since = takewhile(lambda each: vars(each).get("queue") != queue.name, reversed(model.steps))
+    return any(isinstance(each, Print | Wait) for each in since)
+
+
 def overwrites_on_another_device(model: Model, step: Step) -> bool:
     """With a write-only accessor, in a context where the buffer has been on another device."""
     if source_of(model, vars(step).get("kernel", "")) == "affine":
@@ -194,6 +204,14 @@ def asks_for_access_beside_a_map(model: Model, step: Step) -> bool:
 
 def frees_a_mapped_range(model: Model, step: Step) -> bool:
     return isinstance(step, FreeRange) and bool(model.get(step.name, Reservation).maps)
+
+
+def launches_on_a_peers_map(model: Model, step: Step) -> bool:
+    queue = model.objects.get(vars(step).get("queue", ""))
+    operands = (model.objects[name] for name in vars(step).get("operands", ()))
+    return isinstance(queue, Context | Queue) and any(
+        isinstance(each, Mapped) and each.device != queue.device for each in operands
+    )
 
 
 def opens_an_ipc_handle(model: Model, step: Step) -> bool:

@@ -1,6 +1,7 @@
 """Write to the file named what is really loaded, and what Level Zero says the devices can do."""
 
 import json
+import mmap
 import os
 import re
 import sys
@@ -67,6 +68,7 @@ def _abilities(used: list[Any]) -> list[str]:
         ),
         "large-memory": lambda: devices.memory_size(first) >= 6 << 30,
         "limit-4gib": lambda: devices.properties(first).maxMemAllocSize <= 4 << 30,
+        "limit-past-host": lambda: not _can_map(devices.properties(first).maxMemAllocSize),
         **extensions.questions(first, used[0].addressof_ref(), driver),
     }
     return [ability for ability, question in questions.items() if _says_yes(question)]
@@ -77,6 +79,15 @@ def _says_yes(question: Callable[[], object]) -> bool:
         return bool(question())
     except ZeError:  # a driver that lacks the call lacks what it asks about
         return False
+
+
+def _can_map(size: int) -> bool:
+    """Whether the kernel grants that much shared memory. None of it is touched."""
+    try:
+        mmap.mmap(-1, size, prot=0).close()
+    except OSError:
+        return False
+    return True
 
 
 def _mapped_files() -> set[str]:

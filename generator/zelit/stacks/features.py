@@ -7,11 +7,12 @@ from zelit.devices import device
 
 TRACE_VALUES, TWO_DEVICES, ASYNC_SUBMIT = "trace-values", "two-devices", "async-submit"
 PROFILE, NUMBA_DPEX = "profile", "numba-dpex"
-REPEATED = "repeated"  # a case of a race requires it, and may pass whatever the baseline says
+REPEATED = "repeated"  # a race or a hang requires it, and may pass whatever the baseline says
 IMAGES, SUB_DEVICES, PEER_ACCESS = "images", "sub-devices", "peer-access"
 MEMORY_MODULES, FREE_MEMORY = "memory-modules", "free-memory"
 INDEPENDENT_GATES = "independent-gates"
 RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB = "relaxed-limits", "large-memory", "limit-4gib"
+LIMIT_PAST_HOST = "limit-past-host"
 FREE_POLICIES = ("immediate-free", "blocking-free", "deferred-free")
 GRAPHS, NATIVE_RECORDING = "graphs", "native-recording"
 # Optional calls, each with what it takes to have them.
@@ -34,7 +35,7 @@ OBSERVED = (
     *("v1", "v2", *device.BACKENDS, TWO_DEVICES, TRACE_VALUES, ASYNC_SUBMIT),
     *(IMAGES, SUB_DEVICES, PEER_ACCESS, *FREE_POLICIES, MEMORY_MODULES, FREE_MEMORY),
     INDEPENDENT_GATES,
-    *(RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB),
+    *(RELAXED_LIMITS, LARGE_MEMORY, LIMIT_4GIB, LIMIT_PAST_HOST),
     *EXTENSIONS,
 )
 # A case that lacks only these applies to the device, and couldn't be tested on it.
