@@ -17,6 +17,7 @@ from zelit.program.steps import STEPS
 from zelit.program.steps.events import EndBlock, Open, Signal, Wait
 from zelit.program.steps.mapped import Mapped
 from zelit.program.steps.memory import Print
+from zelit.program.steps.pools import AsyncFree, AsyncUsm, Pool, PrintPool
 from zelit.program.steps.queues import Queue
 
 _CORE = "core"
@@ -73,7 +74,7 @@ _DECK = {
     "Replay": _Cards("graphs", 2, (0.5, 0.8)),
     "AsyncAlloc": _Cards("pools", 2, (0.2, 0.4)),
     "AsyncFree": _Cards("pools", 1, _LATE),
-    "ReleasePool": _Cards("pools", 0.5, _LATE),
+    "ReleasePool": _Cards("pools", 0.5, (0.9, 1)),
     "WrapInThreads": _Cards("threads", 0.15, _EARLY),
     "SubmitInThreads": _Cards("threads", 0.3, _MIDDLE),
     "CreateGroup": _Cards("peers", 0.6, (-0.1, 0)),
@@ -103,10 +104,19 @@ def generate(seed: int, number: int, bounds: Bounds, opening: Sequence[Step] = (
         # Those that aren't allowed drop out, so a second print is of what needed the wait.
         late = [each for each in prints if not model.allows(each)]
         early = [each for each in prints if each not in late]
-        looks = [*early, *waits * bool(late), *late] * (random.random() < _LAST_LOOK_CHANCE)
-        body = [*model.steps, EndBlock(), *opens, *looks]
-        if program := bounds.program(body) or bounds.program([*body, *waits]):
-            return program
+        looks = [*early, *waits * bool(late), *late, *_pool_looks(model, waits)]
+        looks *= random.random() < _LAST_LOOK_CHANCE
+        body = [*model.steps, EndBlock(), *opens]
+        for ending in (looks, [*looks, *waits], [*waits, *looks]):
+            if program := bounds.program([*body, *ending]):
+                return program
+
+
+def _pool_looks(model: Drawing, waits: Sequence[Step]) -> list[Step]:
+    """A lost free shows only in the size of a pool that should be empty."""
+    sizes = [PrintPool(each.name) for each in model.alive(Pool)]
+    frees = [AsyncFree(each.name) for each in model.alive(AsyncUsm)]
+    return [*waits, *frees, *waits, *sizes] if sizes else []
 
 
 def _deck() -> Iterator[tuple[type[Step], _Cards]]:

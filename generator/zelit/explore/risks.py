@@ -18,10 +18,18 @@ from zelit.program.steps.ipc import OpenIpc
 from zelit.program.steps.mapped import Mapped
 from zelit.program.steps.memory import Allocation, Print
 from zelit.program.steps.modules import source_of
-from zelit.program.steps.pools import AsyncAlloc, Pool, Pooled, PrintFresh, PrintPool, ReleasePool
+from zelit.program.steps.pools import (
+    AsyncAlloc,
+    AsyncFree,
+    Pool,
+    Pooled,
+    PrintFresh,
+    PrintPool,
+    ReleasePool,
+)
 from zelit.program.steps.process import NO_POOLING
-from zelit.program.steps.queues import Commands, Queue
-from zelit.program.steps.usm import Import
+from zelit.program.steps.queues import Commands, Queue, is_in_order
+from zelit.program.steps.usm import Import, Usm
 from zelit.program.steps.virtual import FreeRange, Map, PrintAccess, Reservation, SetAccess
 
 
@@ -157,12 +165,22 @@ def works_on_one_of_two_devices(model: Model, step: Step) -> bool:
 
 
 def waits_for_a_queue_late(model: Model, step: Step) -> bool:
-    """With work pending, when a wait or a print may have seen the queue's last command end."""
+    """With work pending, when the queue's last command is done or was a print's copy."""
     queue = model.objects.get(step.target) if isinstance(step, Wait) else None
-    if not isinstance(queue, Context | Queue) or not work.pending(queue.wrapper.work):
+    if not isinstance(queue, Context | Queue) or is_in_order(queue):
         return False
-    since = takewhile(lambda each: vars(each).get("queue") != queue.name, reversed(model.steps))
-    return any(isinstance(each, Print | Wait) for each in since)
+    commands = queue.wrapper.work
+    if not work.pending(commands):
+        return False
+    if commands[-1].is_done:
+        return True
+    for entry in reversed(model.entries):
+        if isinstance(entry.step, AsyncFree) or vars(entry.step).get("queue") == queue.name:
+            break
+        printed = entry.objects[entry.step.source] if isinstance(entry.step, Print) else None
+        if isinstance(printed, Usm) and printed.context is queue:
+            return True
+    return False
 
 
 def overwrites_on_another_device(model: Model, step: Step) -> bool:
