@@ -56,7 +56,7 @@ KNOWN = [
     Known(
         "cross-device-wait-leaks",
         risks.works_on_one_of_two_devices,
-        ("leak of the * event",),
+        ("leak of the * event", f"{_LEAK}command queue"),
         is_avoided=False,
     ),
     Known("queue-wait-returns-early", risks.waits_for_a_queue_late, (*_WRONG_DATA, "leak of *")),
